@@ -1,0 +1,1 @@
+"""What both apps stand on: settings, accounts, jobs, model backends and the page frame."""

@@ -1,0 +1,3 @@
+from slangq.cli import main
+
+main()

@@ -1,0 +1,144 @@
+import secrets
+from typing import Any, ClassVar, NoReturn
+
+from django.conf import settings
+from django.contrib.auth.models import AbstractUser
+from django.contrib.auth.models import UserManager as DjangoUserManager
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+
+class UserManager(DjangoUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        # Phones capitalise the first letter of whatever is typed.
+        return self.get(username__iexact=username)
+
+
+class User(AbstractUser):
+    """Having an account can itself out someone, so it needs no real name and no e-mail address."""
+
+    first_name = None  # type: ignore[assignment]
+    last_name = None  # type: ignore[assignment]
+
+    objects: ClassVar[UserManager] = UserManager()
+
+
+class Collection(models.Model):
+    """One community's or variety's study."""
+
+    name = models.CharField(max_length=100)
+    slug = models.SlugField("short name", unique=True, help_text="Used in addresses and commands.")
+    community = models.CharField(
+        "community or variety",
+        max_length=100,
+        help_text="As prompts should name it: “queer English”, “Australian English”.",
+    )
+    description = models.TextField(blank=True, max_length=2000)
+    asks_in_group = models.BooleanField(
+        "ask whether the author is in-group",
+        default=True,
+        help_text="Without this question nothing reaches the restricted tier.",
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("collection", args=[self.slug])
+
+
+class Role(models.TextChoices):
+    CURATOR = "curator"
+    ANNOTATOR = "annotator"
+    VOLUNTEER = "volunteer"
+    RESEARCHER = "researcher"
+
+
+class Membership(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=12, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "collection", "role"], name="role_held_once")]
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class Invitation(models.Model):
+    """A link that gives a role to whoever opens it, until it ends or its places are taken."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=12, choices=Role)
+    token = models.CharField(max_length=40, unique=True, default=new_token)
+    ends_at = models.DateTimeField()
+    places = models.PositiveIntegerField(default=1)
+    taken = models.PositiveIntegerField(default=0)
+
+    @property
+    def url(self) -> str:
+        route = "volunteers:join" if self.role == Role.VOLUNTEER else "accounts:join"
+        return settings.SITE_URL + reverse(route, args=[self.token])
+
+    @property
+    def is_open(self) -> bool:
+        return self.ends_at > timezone.now() and self.taken < self.places
+
+
+class SignInLink(models.Model):
+    """Works once. With no user, it creates the site administrator."""
+
+    user = models.ForeignKey(User, models.CASCADE, null=True)
+    digest = models.CharField(max_length=64, unique=True)
+    ends_at = models.DateTimeField()
+
+
+class ApiToken(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=60, help_text="What will use it, such as “laptop notebook”.")
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    last_used_on = models.DateField(null=True)
+
+
+class Notice(models.Model):
+    """Something that happened which a person should hear about."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="notices")
+    text = models.CharField(max_length=400)
+    path = models.CharField(max_length=200)
+    created_at = models.DateTimeField(auto_now_add=True)
+    is_read = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["-pk"]
+
+
+class AppendOnly(models.QuerySet["AuditEntry"]):
+    def refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("The audit log is append-only.")
+
+    update = delete = refuse
+
+
+class AuditEntry(models.Model):
+    """Names are copied in rather than linked, so that an entry outlives what it is about."""
+
+    at = models.DateTimeField(auto_now_add=True)
+    collection = models.ForeignKey(Collection, models.PROTECT, null=True, related_name="audit_entries")
+    actor = models.CharField(max_length=150)
+    action = models.CharField(max_length=40)
+    subject = models.CharField(max_length=200)
+    detail = models.CharField(max_length=400, blank=True)
+
+    objects = AppendOnly.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]

@@ -1,0 +1,73 @@
+"""Who holds which role where. The site administrator is a curator of every collection."""
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404
+
+from slangq.accounts import audit
+from slangq.accounts.models import Collection, Membership, Role, User
+from slangq.errors import InputError
+
+Visitor = User | AnonymousUser
+
+TEAM = (Role.CURATOR, Role.ANNOTATOR, Role.RESEARCHER)
+
+
+def collections_for(user: Visitor, *roles: Role) -> QuerySet[Collection]:
+    """The collections where the user holds one of `roles`, or any role if none is named."""
+    if not isinstance(user, User):
+        return Collection.objects.none()
+    if user.is_superuser:
+        return Collection.objects.all()
+    held = Membership.objects.filter(user=user, role__in=roles or Role.values)
+    return Collection.objects.filter(pk__in=held.values("collection"))
+
+
+def roles_in(user: Visitor, collection: Collection) -> set[str]:
+    if not isinstance(user, User):
+        return set()
+    held = set(Membership.objects.filter(user=user, collection=collection).values_list("role", flat=True))
+    return held | {Role.CURATOR} if user.is_superuser else held
+
+
+def collection_for(user: Visitor, slug: str, *roles: Role) -> Collection:
+    """To an outsider a collection does not exist; a member without one of `roles` is refused."""
+    collection = Collection.objects.filter(slug=slug).first()
+    held = roles_in(user, collection) if collection else set()
+    if not collection or not held:
+        raise Http404("No such collection.")
+    if roles and held.isdisjoint(roles):
+        raise PermissionDenied(f"This is for the collection’s {' and '.join(f'{r}s' for r in roles)}.")
+    return collection
+
+
+def members(collection: Collection, *roles: Role) -> QuerySet[User]:
+    held = collection.memberships.filter(role__in=roles)
+    return User.objects.filter(pk__in=held.values("user")).order_by("username")
+
+
+def account_named(username: str) -> User:
+    try:
+        return User.objects.get_by_natural_key(username.strip())
+    except User.DoesNotExist:
+        raise InputError(f"There is no account called “{username}”.") from None
+
+
+@transaction.atomic
+def grant_role(user: User, collection: Collection, role: str, *, by: User) -> Membership:
+    membership, is_new = Membership.objects.get_or_create(user=user, collection=collection, role=role)
+    if is_new:
+        audit.record(by, collection, "role.granted", user.username, role)
+    return membership
+
+
+@transaction.atomic
+def remove_role(membership: Membership, *, by: User) -> None:
+    collection = membership.collection
+    other_curators = collection.memberships.filter(role=Role.CURATOR).exclude(pk=membership.pk)
+    if membership.role == Role.CURATOR and not other_curators.exists():
+        raise InputError("A collection needs a curator. Add another one first.")
+    membership.delete()
+    audit.record(by, collection, "role.removed", membership.user.username, membership.role)

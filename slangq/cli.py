@@ -1,0 +1,46 @@
+"""The entry point of `slangq` and `manage.py`."""
+
+import os
+import sys
+
+from django.core.management import execute_from_command_line
+
+from slangq.data_directory import configured_directory
+
+COMMANDS = """\
+Usage: slangq COMMAND [--help]
+
+  demo        Load an example study and serve it
+  serve       Run the site and its workers
+  lexicon     Import and export terms
+  corpus      Mine, filter and export usages
+  round       Open and manage labelling rounds
+  labels      Import and export labels
+  agreement   Measure agreement between annotators
+  release     Build, import, publish and export releases
+  profile     Set up the models that runs use
+  eval        Run evaluations and read their samples
+  score       Score definitions written elsewhere
+  jobs        List, cancel and resume background jobs
+  account     Give roles, sign-in links and API tokens
+
+`slangq help` lists every command, Django's own included.
+"""
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "slangq.settings"
+    command = sys.argv[1] if sys.argv[1:] else "--help"
+    if command in {"--help", "-h"}:
+        sys.stdout.write(COMMANDS)
+        return
+    if command == "demo":
+        isolate_demo()
+    execute_from_command_line(["slangq", *sys.argv[1:]])
+
+
+def isolate_demo() -> None:
+    """Settings are read once, so the demo has to step away from real data before they load."""
+    os.environ["SLANGQ_DATA_DIR"] = str(configured_directory() / "demo")
+    for name in ("DATABASE_URL", "CELERY_BROKER_URL", "SLANGQ_PUBLIC_URL", "EMAIL_URL"):
+        os.environ.pop(name, None)

@@ -1,0 +1,41 @@
+"""The one place that slangq writes to."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.core.files import locks
+from platformdirs import user_data_path
+
+
+def configured_directory() -> Path:
+    return Path(os.environ.get("SLANGQ_DATA_DIR") or user_data_path("slangq")).expanduser().resolve()
+
+
+def prepare_directory() -> Path:
+    directory = configured_directory()
+    try:
+        for folder in (directory, directory / "uploads", directory / "tmp", directory / "broker"):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SystemExit(f"Cannot use {directory} as the data directory: {error.strerror}.") from error
+    return directory
+
+
+@contextmanager
+def exclusive(lock_file: Path) -> Iterator[None]:
+    """Hold a lock that every process on this data directory respects."""
+    with lock_file.open("a") as handle:
+        locks.lock(handle, locks.LOCK_EX)
+        yield
+
+
+def stored_secret(directory: Path) -> str:
+    path = directory / "secret-key"
+    with exclusive(path):
+        if not path.read_text():
+            path.chmod(0o600)
+            path.write_text(secrets.token_urlsafe(64))
+        return path.read_text()

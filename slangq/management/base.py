@@ -1,0 +1,77 @@
+"""What every slangq command starts from."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Annotated, Any
+
+import orjson
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django_typer.management import TyperCommand
+from typer import Option
+
+from slangq.accounts.collections import collection_named
+from slangq.accounts.credentials import command_line_user
+from slangq.accounts.models import Collection, User
+from slangq.data_directory import exclusive
+from slangq.errors import InputError
+
+CollectionName = Annotated[str, Option("--collection", help="The collection’s short name.")]
+AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Port = Annotated[int | None, Option(min=1, max=65535, help="The port to listen on; 8000 by default.")]
+
+
+def prepare_database() -> None:
+    """Create or upgrade the tables, so that no command needs another to be run first."""
+    with exclusive(settings.DATA_DIR / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+class SlangqCommand(TyperCommand):
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "verbosity",
+        "version",
+        "settings",
+        "pythonpath",
+        "no_color",
+        "force_color",
+        "skip_checks",
+    }
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            prepare_database()
+            return super().execute(*args, **options)
+        except InputError as error:
+            raise CommandError(error) from error
+        except OperationalError as error:
+            raise CommandError(f"The database could not be used: {error}") from error
+        except OSError as error:
+            raise CommandError(f"{error.strerror}: {error.filename}" if error.filename else error) from error
+
+    @cached_property
+    def user(self) -> User:
+        return command_line_user()
+
+    def collection(self, name: str, *, create: bool = False) -> Collection:
+        return collection_named(name, create_as=self.user if create else None)
+
+    def report(self, result: Mapping[str, Any], as_json: bool) -> None:
+        """One JSON object, or a line for each value."""
+        if as_json:
+            self.write_lines([result])
+            return
+        for name, value in result.items():
+            for each in value if isinstance(value, list) else [value]:
+                shown = f"{each:,}" if type(each) is int else each
+                self.stdout.write(f"{name.replace('_', ' ')}: {shown}")
+
+    def write_lines(self, rows: Iterable[Any]) -> None:
+        """JSON Lines on stdout."""
+        for row in rows:
+            self.stdout.write(orjson.dumps(row).decode())

@@ -1,0 +1,38 @@
+"""Template filters for numbers and highlighted text."""
+
+from collections.abc import Iterable, Sequence
+
+from django import template
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+register = template.Library()
+
+MISSING = "–"
+
+
+@register.filter
+def figure(value: float | None, places: int = 2) -> str:
+    return f"{value:z,.{places}f}".replace("-", "−") if isinstance(value, int | float) else MISSING
+
+
+@register.filter
+def percent(share: float | None, places: int = 0) -> str:
+    return f"{share:.{places}%}" if isinstance(share, int | float) else MISSING
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{round(seconds / 60)} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
+
+
+@register.filter
+def highlight(text: str, spans: Iterable[Sequence[int]]) -> SafeString:
+    """Spans count code points. Cutting here keeps browsers, which count UTF-16 units, out of it."""
+    pieces, position = [], 0
+    for start, end in spans:
+        pieces.append(format_html("{}<mark>{}</mark>", text[position:start], text[start:end]))
+        position = end
+    return mark_safe("".join(pieces) + escape(text[position:]))

@@ -1,0 +1,21 @@
+"""Files that users upload, kept until the job that reads them is over."""
+
+import shutil
+from pathlib import Path
+from uuid import uuid4
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+
+
+def keep_upload(file: UploadedFile) -> Path:
+    """Store under the file's own name, whose ending tells readers the format."""
+    name = default_storage.generate_filename(f"incoming/{uuid4().hex}/{file.name}")
+    return Path(default_storage.path(default_storage.save(name, file)))
+
+
+def discard_upload(path: Path) -> None:
+    """Delete what `keep_upload` stored. A file named on the command line is the user's, and stays."""
+    if path.parent.parent == Path(settings.MEDIA_ROOT) / "incoming":
+        shutil.rmtree(path.parent, ignore_errors=True)

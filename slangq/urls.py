@@ -1,0 +1,26 @@
+from django.contrib import admin
+from django.urls import include, path
+
+from slangq.web.health import health
+
+admin.autodiscover()
+
+api = [
+    path("", include("slangq.api.urls")),
+    path("", include("slangq.accounts.api")),
+    path("", include("slangq.jobs.api")),
+    path("", include("slangq.inference.api")),
+    path("", include("annotation.api.urls")),
+    path("", include("evaluation.api.urls")),
+]
+
+urlpatterns = [
+    path("", include("annotation.web.urls")),
+    path("", include("evaluation.web.urls")),
+    path("", include("slangq.accounts.urls")),
+    path("jobs/", include("slangq.jobs.urls")),
+    path("models/", include("slangq.inference.urls")),
+    path("api/v1/", include((api, "api"))),
+    path("admin/", admin.site.urls),
+    path("health/", health, name="health"),
+]
