@@ -1,0 +1,5 @@
+"""A module for each stage. Import from the module; this only makes Django see them all."""
+
+from annotation.models import access, corpus, lexicon, releases
+
+__all__ = ["access", "corpus", "lexicon", "releases"]

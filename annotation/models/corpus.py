@@ -1,0 +1,59 @@
+from django.db import models
+
+from annotation.models.lexicon import Source, Term
+from slangq.accounts.models import Collection
+
+
+class Sentence(models.Model):
+    """Internal until a release says otherwise. Reach it through `annotation.visibility`."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="sentences", db_index=False)
+    source = models.ForeignKey(Source, models.RESTRICT, related_name="sentences")
+    text = models.TextField()
+    # For annotators only. Nobody labelled the context, so it is never released or sent to a model.
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+    digest = models.BigIntegerField(help_text="rules.text.digest of the text.")
+    # Indexed on its own, as a "harmful" verdict is looked up across collections.
+    fingerprint = models.BigIntegerField(db_index=True, help_text="rules.text.fingerprint of the text.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["collection", "digest"], name="sentence_stored_once")]
+
+
+class UsageQuerySet(models.QuerySet["Usage"]):
+    def short_list(self) -> "UsageQuerySet":
+        """What is worth labelling: not rejected by the prefilter, and not a duplicate."""
+        return self.filter(is_rejected=False, duplicate_of=None)
+
+    def rejected(self) -> "UsageQuerySet":
+        return self.filter(is_rejected=True, duplicate_of=None)
+
+
+class Usage(models.Model):
+    """One term in one sentence."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="usages")
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="usages", db_index=False)
+    term = models.ForeignKey(Term, models.CASCADE, related_name="usages")
+    spans = models.JSONField(help_text="[start, end] pairs, in code points.")
+    # The usage of the same term that stands for this exact or near copy; never itself a duplicate.
+    duplicate_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="duplicates")
+    rating = models.PositiveSmallIntegerField(null=True, help_text="The prefilter's best, from 1 to 5.")
+    is_rejected = models.BooleanField(default=False, help_text="By the prefilter.")
+
+    objects = UsageQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["sentence", "term"], name="usage_stored_once")]
+
+
+class Withdrawal(models.Model):
+    """All that remains of a sentence that was taken down: enough to keep it from coming back."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="withdrawals")
+    fingerprint = models.BigIntegerField()
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["collection", "fingerprint"], name="withdrawn_once")]

@@ -1,0 +1,26 @@
+"""When two spellings are one term, and two sentences are copies."""
+
+import re
+import unicodedata
+from hashlib import blake2b
+
+APOSTROPHES = str.maketrans("‘’ʼ", "'''")
+GAPS = re.compile(r"[\s\-‐‑–]+")
+# Marks are kept: in Indic scripts they are the vowels.
+NOT_WORDS = re.compile(r"[\s!-/:-@\[-`{-~¡«»¿\u00ad\u200b-\u2027\u2060\ufeff]+")
+
+
+def term_key(spelling: str) -> str:
+    """Letter case does not tell terms apart, nor does a hyphen for a space."""
+    folded = unicodedata.normalize("NFKC", spelling).casefold().translate(APOSTROPHES)
+    return GAPS.sub(" ", folded).strip()
+
+
+def digest(text: str) -> int:
+    """64 bits that fit a signed database integer."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def fingerprint(sentence: str) -> int:
+    """The same for copies: sentences that differ only in letter case, spacing or punctuation."""
+    return digest(NOT_WORDS.sub(" ", unicodedata.normalize("NFKC", sentence).casefold()).strip())

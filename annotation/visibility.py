@@ -1,0 +1,55 @@
+"""Who may see which text. Every page, API route, export and run gets its text through these querysets.
+
+Public: the public items of a published release, for anyone.
+Restricted: a release's restricted items, for its curators and for people with a grant in force.
+Internal: all the rest, drafts and unlabelled text too, for the collection's curators.
+
+To check one object, look it up in the queryset.
+"""
+
+from django.db.models import Q, QuerySet
+
+from annotation.models.access import AccessRequest
+from annotation.models.corpus import Sentence, Usage, UsageQuerySet
+from annotation.models.releases import Release, ReleaseItem
+from slangq.accounts import audit
+from slangq.accounts.models import Collection, Role, User
+from slangq.accounts.roles import Visitor, collections_for
+from slangq.tiers import Tier
+
+
+def curated_by(user: Visitor) -> QuerySet[Collection]:
+    return collections_for(user, Role.CURATOR)
+
+
+def sentences_for(user: Visitor) -> QuerySet[Sentence]:
+    return Sentence.objects.filter(collection__in=curated_by(user))
+
+
+def usages_for(user: Visitor) -> UsageQuerySet:
+    return Usage.objects.filter(collection__in=curated_by(user))
+
+
+def releases_for(user: Visitor, tier: str = Tier.PUBLIC) -> QuerySet[Release]:
+    """The releases in which the user may read the items of `tier`."""
+    allowed = Q(collection__in=curated_by(user))
+    published = Q(published_at__isnull=False)
+    if tier == Tier.PUBLIC:
+        allowed |= published
+    elif tier == Tier.RESTRICTED and isinstance(user, User):
+        grants = AccessRequest.objects.in_force().filter(applicant=user)
+        allowed |= published & Q(pk__in=grants.values("release"))
+    return Release.objects.filter(allowed)
+
+
+def tiers_for(user: Visitor, release: Release) -> list[Tier]:
+    return [tier for tier in Tier if releases_for(user, tier).filter(pk=release.pk).exists()]
+
+
+def release_items_for(user: Visitor, release: Release) -> QuerySet[ReleaseItem]:
+    return release.items.filter(tier__in=tiers_for(user, release))
+
+
+def log_restricted(user: User, release: Release, action: str, detail: str = "") -> None:
+    """Call whenever restricted text leaves the database. `action` is "viewed", "downloaded" or "used"."""
+    audit.record(user, release.collection, f"restricted.{action}", f"v{release.version}", detail)

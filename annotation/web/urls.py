@@ -1,0 +1,13 @@
+from django.urls import include, path
+
+from annotation.web import collections
+
+urlpatterns = [
+    path("", collections.home, name="home"),
+    path("c/<slug:collection>/", collections.overview, name="collection"),
+    path("c/<slug:collection>/lexicon/", include("annotation.web.lexicon.urls")),
+    path("c/<slug:collection>/corpus/", include("annotation.web.corpus.urls")),
+    path("c/<slug:collection>/labelling/", include("annotation.web.labelling.urls")),
+    path("c/<slug:collection>/releases/", include("annotation.web.releases.urls")),
+    path("data/", include("annotation.web.public.urls")),
+]

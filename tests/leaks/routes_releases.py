@@ -1,0 +1,5 @@
+from tests.leaks.world import at
+
+
+def plant(world):
+    return {name: [at()] for name in ["releases:index", "public:index"]}

@@ -1,0 +1,96 @@
+"""A slangq installation driven from outside, as real processes."""
+
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+from uuid import uuid4
+
+import psutil
+import psycopg
+
+CHECKOUT = Path(__file__).parent.parent
+
+
+def eventually(check, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, f"still not true after {seconds} s"
+        time.sleep(0.05)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+class Site:
+    """On SQLite and the filesystem broker, or on the PostgreSQL and Redis that the tests were given."""
+
+    def __init__(self, directory, program=(sys.executable, "-m", "slangq"), **variables):
+        self.directory, self.program, self.started = directory, program, []
+        self.url = f"http://127.0.0.1:{(port := free_port())}"
+        self.log = directory.with_suffix(".log")
+        self.env = os.environ | {"SLANGQ_DATA_DIR": str(directory), "SLANGQ_PORT": str(port)} | variables
+        self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
+        if server := self.env.get("DATABASE_URL"):
+            name = f"site_{uuid4().hex}"
+            with closing(psycopg.connect(server, autocommit=True)) as connection:
+                connection.execute(f"CREATE DATABASE {name}")
+            self.env["DATABASE_URL"] = urlsplit(server)._replace(path=f"/{name}").geturl()
+        if broker := self.env.get("CELERY_BROKER_URL"):
+            # A Redis database for each test process, so that no site eats another's messages.
+            worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+            self.env["CELERY_BROKER_URL"] = urlsplit(broker)._replace(path=f"/{worker + 1}").geturl()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self.started:
+            with suppress(psutil.NoSuchProcess):
+                for each in [process, *process.children(recursive=True)]:
+                    each.kill()
+            process.wait()
+
+    def attempt(self, *arguments):
+        command = [*self.program, *map(str, arguments)]
+        return subprocess.run(
+            command, env=self.env, cwd=self.directory.parent, capture_output=True, text=True
+        )
+
+    def run(self, *arguments):
+        done = self.attempt(*arguments)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout) if "--json" in arguments else done.stdout
+
+    def start(self, *arguments):
+        with self.log.open("a") as log:
+            command = [*self.program, *map(str, arguments)]
+            process = psutil.Popen(command, env=self.env, cwd=self.directory.parent, stdout=log, stderr=log)
+        self.started.append(process)
+        return process
+
+    def serve(self):
+        self.log.write_text("")
+        self.server = self.start("serve")
+        self.printed("Press Ctrl-C")
+        return self.server
+
+    def printed(self, pattern, seconds=60):
+        return eventually(lambda: re.search(pattern, self.log.read_text()), seconds).group()
+
+    def child(self, *arguments):
+        """The running child of `serve` that was started with these arguments, or None."""
+        for child in self.server.children():
+            with suppress(psutil.Error):
+                if tuple(child.cmdline()[3 : 3 + len(arguments)]) == arguments:
+                    return child
+        return None
