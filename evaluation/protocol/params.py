@@ -1,0 +1,86 @@
+"""A task's parameters. One declaration drives the form, the API and the command line."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from slangq.inference.interface import Ability
+
+Marker = TypeVar("Marker")
+
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+LONGEST_WORDING = 20_000
+
+
+@dataclass(frozen=True)
+class Helper:
+    """Marks a parameter that names a further model; left blank, there is none.
+
+    `builtin` lists Hugging Face ids that anyone may use without a profile.
+    """
+
+    ability: Ability
+    builtin: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Wording:
+    """Marks a parameter that is a prompt, with the {placeholders} that it must hold and those that it may."""
+
+    must: tuple[str, ...] = ()
+    may: tuple[str, ...] = ()
+
+    def check(self, name: str, wording: str) -> None:
+        found = set(PLACEHOLDER.findall(wording))
+        if len(wording) > LONGEST_WORDING:
+            raise ValueError(f"{name} is longer than {LONGEST_WORDING:,} characters")
+        if missing := [each for each in self.must if each not in found]:
+            raise ValueError(f"{name} must hold {{{missing[0]}}}")
+        if unknown := sorted(found - {*self.must, *self.may}):
+            known = ", ".join(f"{{{each}}}" for each in (*self.must, *self.may))
+            raise ValueError(f"{name} holds {{{unknown[0]}}}, but can only use {known}")
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """Marks a parameter that only affects scoring, so a finished run can be scored again with another."""
+
+
+def fill(wording: str, **values: str) -> str:
+    """In one pass and without `str.format`, so braces in a sentence or a prompt stay as they are."""
+    return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), wording)
+
+
+class Params(BaseModel):
+    """What every task has. A task's own class adds to these, and may change their defaults."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    limit: int | None = Field(None, ge=1, title="Most samples", description="A seeded sample; blank for all.")
+    seed: int = Field(0, ge=0, lt=2**31, description="For sampling, distractors and intervals.")
+    split: Literal["all", "train", "test"] = Field(
+        "all", description="A model trained on the collection always gets the test split."
+    )
+    synthetic: bool = Field(True, title="Include text written by a model")
+    restricted: bool = Field(False, title="Include restricted sentences", description="Needs access to them.")
+
+    @classmethod
+    def marked(cls, kind: type[Marker]) -> dict[str, Marker]:
+        fields = cls.model_fields.items()
+        return {name: mark for name, field in fields for mark in field.metadata if isinstance(mark, kind)}
+
+    @model_validator(mode="after")
+    def check_wordings(self) -> Any:
+        for name, wording in self.marked(Wording).items():
+            if getattr(self, name) != type(self).model_fields[name].default:
+                wording.check(name, getattr(self, name))
+        return self
+
+
+class ChatParams(Params):
+    temperature: float = Field(0, ge=0, le=2, description="0 decodes greedily.")
+    max_tokens: int = Field(
+        128, ge=1, le=8192, title="Longest reply", description="In tokens, reasoning aside."
+    )

@@ -1,0 +1,35 @@
+"""How results are laid out. Pages, charts and downloads are all drawn from these.
+
+People who may not read a run's sentences can still see its tables, so a table never quotes one.
+To show sentences, name their samples in `Picks`.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel, TypeAdapter
+
+from evaluation.metrics.formulas import Estimate
+
+Cell = Estimate | int | float | str | None
+
+
+class Table(BaseModel):
+    title: str
+    corner: str = ""  # what the rows are
+    columns: list[str]
+    rows: dict[str, list[Cell]]
+    note: str = ""
+    places: int = 3
+    # "heat" shades the cells. "lines" runs along the rows. "scatter" sets column 2 against column 1.
+    chart: Literal["heat", "bars", "lines", "scatter"] | None = None
+    axis: str = ""  # what the values are
+
+
+class Picks(BaseModel):
+    title: str
+    keys: list[str]
+    note: str = ""
+
+
+Exhibit = Table | Picks
+EXHIBITS = TypeAdapter(list[Exhibit])
