@@ -1,0 +1,53 @@
+"""Writing and reading many rows without making a model instance of each, which costs ten times the SQL."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+import orjson
+from django.db import connection, models
+from django.db.models.functions import Cast
+
+Value = TypeVar("Value")
+
+# Well under the limit that SQLite puts on the values in one query.
+BATCH = 5000
+
+
+def batched(values: Iterable[Value], size: int = BATCH) -> Iterator[list[Value]]:
+    remaining = iter(values)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def as_json(value: Any) -> str:
+    return orjson.dumps(value).decode()
+
+
+def insert_rows(
+    model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], **shared: Any
+) -> None:
+    """Insert `rows`, which hold the fields `names` as the database takes them: ids, and JSON as text.
+
+    The other fields take their value from `shared`, or else their default.
+    """
+    given: list[Any] = [model._meta.get_field(name) for name in names]
+    others = [field for field in model._meta.concrete_fields if field not in given and not field.primary_key]
+    example = model(**shared)
+    rest = tuple(field.get_db_prep_save(field.pre_save(example, add=True), connection) for field in others)
+    quote = connection.ops.quote_name
+    columns = [quote(field.column) for field in [*given, *others]]
+    target = f"{quote(model._meta.db_table)} ({', '.join(columns)})"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row((*row, *rest))
+        else:
+            insert = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})"
+            cursor.executemany(insert, [(*row, *rest) for row in rows])
+
+
+def json_text(field: str) -> Cast:
+    """Select a JSON field as its text, to parse each distinct value once rather than once a row."""
+    return Cast(field, models.TextField())
