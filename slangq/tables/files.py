@@ -1,0 +1,132 @@
+"""A user's file as a stream of text: unpacked, decoded, and held to the limits in docs/formats.md."""
+
+import bz2
+import gzip
+import lzma
+import math
+import os
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
+from io import TextIOWrapper
+from pathlib import Path
+from typing import IO, Any
+
+import charset_normalizer
+import pyzstd
+
+from slangq.errors import InputError
+
+BLOCK = 1 << 20
+LONGEST_LINE = 16_000_000
+# Real text packs about tenfold. Small files may do far better, and are harmless.
+HIGHEST_RATIO = int(os.environ.get("SLANGQ_UNPACK_RATIO", 500))
+RATIO_HOLDS_FROM = 64 * BLOCK
+
+ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]  # in order of preference, where several would do
+PACKED_ENDINGS = {".gz", ".bz2", ".xz", ".zst"}
+UNPACKERS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    # Reddit dumps are packed with a 2 GiB window, which a decompressor refuses unless told.
+    b"\x28\xb5\x2f\xfd": partial(pyzstd.open, level_or_option={pyzstd.DParameter.windowLogMax: 31}),
+}
+
+
+class UserFile:
+    """Each method reads from the start, so a file can be looked at before it is read."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise InputError(f"There is no file at {path}.")
+        self.path, self.name = path, path.name
+        self.ending = (path.with_suffix("") if path.suffix.lower() in PACKED_ENDINGS else path).suffix.lower()
+        self.size = path.stat().st_size
+        self.share = 0.0  # how far the reading has come, from 0 to 1
+
+    def error(self, cause: str, line: int | None = None) -> InputError:
+        return InputError(f"{self.name}, line {line:,}: {cause}" if line else f"{self.name}: {cause}")
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        with self.path.open("rb") as stored:
+            start = stored.peek(8)
+            unpack = next((opener for magic, opener in UNPACKERS.items() if start.startswith(magic)), None)
+            try:
+                yield stored, unpack(stored) if unpack else stored
+            except (EOFError, OSError, zlib.error, lzma.LZMAError, pyzstd.ZstdError) as error:
+                if getattr(error, "errno", None):
+                    raise
+                raise self.error("the packed file is damaged or cut short. Fetch it again.") from None
+
+    @cached_property
+    def first_bytes(self) -> bytes:
+        with self._opened() as (_, content):
+            return content.read(BLOCK)
+
+    @cached_property
+    def encoding(self) -> str:
+        sample = self.first_bytes
+        while len(self.first_bytes) == BLOCK and not sample[-2:].isascii():
+            sample = sample[:-4]  # not in the middle of a character
+        # Slang and emoji look like a mess to the detector, so its opinion of the text is switched off.
+        possible = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=math.inf)
+        if not possible:
+            raise self.error("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        return min((each.encoding for each in possible), key=ENCODINGS.index)
+
+    @cached_property
+    def head(self) -> str:
+        """The first million or so characters, up to the end of a line unless that is far off."""
+        text = self.first_bytes.decode(self.encoding, "ignore").removeprefix("\ufeff")
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return text if len(self.first_bytes) < BLOCK else text[: text.rfind("\n") + 1] or text
+
+    def pieces(self) -> Iterator[str]:
+        """The whole text, cut anywhere, with every kind of line end as a line feed."""
+        unpacked, line = 0, 1
+        with self._opened() as (stored, content):
+            text = TextIOWrapper(content, self.encoding, "surrogateescape")
+            try:
+                while piece := text.read(BLOCK):
+                    piece.isascii() or piece.encode()  # an undecodable byte shows as a lone surrogate
+                    self.share = stored.tell() / self.size
+                    if unpacked > max(RATIO_HOLDS_FROM, HIGHEST_RATIO * stored.tell()):
+                        raise self.error(
+                            f"it unpacks to over {HIGHEST_RATIO} times its size, which is the limit. "
+                            "Unpack it first, or raise SLANGQ_UNPACK_RATIO."
+                        )
+                    yield piece if unpacked else piece.removeprefix("\ufeff")
+                    unpacked, line = unpacked + len(piece), line + piece.count("\n")
+            except UnicodeError as error:
+                line += piece.count("\n", 0, error.start) if isinstance(error, UnicodeEncodeError) else 0
+                raise self.error("the encoding changes or breaks here. Save it as UTF-8.", line) from None
+
+    def batches(self) -> Iterator[list[str]]:
+        """The lines, without their ends, some thousands at a time."""
+        rest, count = "", 0
+        for piece in self.pieces():
+            lines = piece.split("\n")
+            lines[0] = rest + lines[0]
+            if len(lines[0]) > LONGEST_LINE:
+                raise self.error(f"the line is over the limit of {LONGEST_LINE:,} characters.", count + 1)
+            rest = lines.pop()
+            count += len(lines)
+            yield lines
+        if rest:
+            yield [rest]
+
+    def lines(self) -> Iterator[str]:
+        for batch in self.batches():
+            yield from batch
+
+    def whole(self, longest: int) -> str:
+        """For formats that cannot be streamed."""
+        pieces = []
+        for piece in self.pieces():
+            pieces.append(piece)
+            if sum(map(len, pieces)) > longest:
+                raise self.error(f"a file of this kind is limited to {longest:,} characters.")
+        return "".join(pieces)

@@ -1,0 +1,56 @@
+"""Tables as a stream of bytes, for a file's `writelines` or a `StreamingHttpResponse`."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import orjson
+
+ROWS_A_CHUNK = 1000
+# A spreadsheet would run such a cell, so it gets an apostrophe in front, which the reader takes off again.
+FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
+SPLITS_A_LIST = re.compile(r'[|;,\n]|^\["')
+
+
+def csv_chunks(header: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[bytes]:
+    """UTF-8, with the byte-order mark without which Excel would misread it."""
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    writer.writerow(map(as_cell, header))
+    yield buffer.getvalue().encode("utf-8-sig")
+    for chunk in in_chunks(rows):
+        buffer.seek(0)
+        buffer.truncate()
+        writer.writerows([as_cell(row.get(name)) for name in header] for row in chunk)
+        yield buffer.getvalue().encode()
+
+
+def jsonl_chunks(rows: Iterable[Any]) -> Iterator[bytes]:
+    for chunk in in_chunks(rows):
+        yield b"\n".join(map(orjson.dumps, chunk)) + b"\n"
+
+
+def in_chunks(rows: Iterable[Any], size: int = ROWS_A_CHUNK) -> Iterator[list[Any]]:
+    rest = iter(rows)
+    while chunk := list(islice(rest, size)):
+        yield chunk
+
+
+def as_cell(value: Any) -> Any:
+    if type(value) is not str:
+        if isinstance(value, bool):
+            return str(value).lower()
+        if isinstance(value, list | tuple) and all(is_plain_item(each) for each in value):
+            value = "|".join(value)
+        elif isinstance(value, list | tuple | dict):
+            return orjson.dumps(value).decode()
+        elif not isinstance(value, str):
+            return value
+    return f"'{value}" if FORMULA.match(value) else value
+
+
+def is_plain_item(item: Any) -> bool:
+    return isinstance(item, str) and not SPLITS_A_LIST.search(item)
