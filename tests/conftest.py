@@ -19,6 +19,19 @@ from tests.browsing import Visit
 from tests.processes import Site
 
 
+def pytest_itemcollected(item):
+    if item.get_closest_marker("django_db") or {"db", "transactional_db", "site"} & set(item.fixturenames):
+        item.add_marker("database")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr}"
+    return report
+
+
 @pytest.fixture(autouse=True)
 def _fresh_throttles():
     cache.clear()
@@ -113,7 +126,7 @@ def chromium():
 
     found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with sync_playwright() as playwright:
-        if not found and not Path(playwright.chromium.executable_path).exists() and not os.environ.get("CI"):
+        if not found and not Path(playwright.chromium.executable_path).exists():
             pytest.skip("needs Chromium: install it, or run `playwright install chromium`")
         yield playwright.chromium.launch(executable_path=found)
 

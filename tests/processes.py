@@ -31,6 +31,16 @@ def free_port():
         return server.getsockname()[1]
 
 
+def kill_tree(process):
+    family = []
+    with suppress(psutil.NoSuchProcess):
+        family = [process, *process.children(recursive=True)]
+    for member in family:
+        with suppress(psutil.NoSuchProcess):
+            member.kill()
+    process.wait()
+
+
 class Site:
     """On SQLite and the filesystem broker, or on the PostgreSQL and Redis that the tests were given."""
 
@@ -55,10 +65,7 @@ class Site:
 
     def __exit__(self, *_):
         for process in self.started:
-            with suppress(psutil.NoSuchProcess):
-                for each in [process, *process.children(recursive=True)]:
-                    each.kill()
-            process.wait()
+            kill_tree(process)
 
     def attempt(self, *arguments):
         command = [*self.program, *map(str, arguments)]
