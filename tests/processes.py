@@ -64,6 +64,9 @@ class Site:
         return self
 
     def __exit__(self, *_):
+        self.stop()
+
+    def stop(self):
         for process in self.started:
             kill_tree(process)
 
