@@ -30,7 +30,7 @@ class Metric:
     scores: tuple[str, ...]
     formula: Callable[..., Any]  # of the totals
     counts: Callable[..., Sequence[float]] = as_they_are  # of a sample's scores
-    # The formula is then applied to each term’s own totals, and the metric is the mean over terms.
+    # The formula is then applied to each term's own totals, and the metric is the mean over terms.
     is_over_terms: bool = False
     places: int = 3
     better: Literal["higher", "lower", ""] = "higher"
