@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotation.rules.text import digest
-from slangq.inference.interface import Reply, Status
+from slangq.inference.interface import Message, Reply, Status
 
 Scores = dict[str, float]
 # A kind of group, such as "category", to the groups of that kind that something belongs to.
@@ -36,13 +36,13 @@ class Sample:
     groups: Groups = field(default_factory=dict)
     # Whatever else the task needs, such as references or options. It must be JSON.
     given: dict[str, Any] = field(default_factory=dict)
-    # By the name of the round: `replies` from Chat rounds, `outputs` from Compute rounds.
+    # By the name of the round: `prompts` and `replies` from Chat rounds, `outputs` from the others.
+    prompts: dict[str, Sequence[Message]] = field(default_factory=dict)
     replies: dict[str, Reply] = field(default_factory=dict)
     outputs: dict[str, Any] = field(default_factory=dict)
     status: str = ""
     answer: str = ""
     scores: Scores = field(default_factory=dict)
-    verdict: str = ""  # people's, where they have reviewed it
 
     @property
     def cluster(self) -> str:
@@ -72,9 +72,13 @@ class Item:
     is_synthetic: bool = False
     groups: Groups = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)  # a file's cells, under the task's names
+    lists: dict[str, list[str]] = field(default_factory=dict)  # those of the task's `list_columns`
 
     def sample(self, part: object = None, *, groups: Groups | None = None, **given: Any) -> Sample:
-        """`part` tells several samples of one item apart. `groups` adds to the item's own."""
+        """`part` tells several samples of one item apart. `groups` adds to the item's own.
+
+        Every sample is made here: its key leads back to the item, whose tier it inherits.
+        """
         key = self.key if part is None else f"{self.key}/{part}"
         return Sample(key, self.text, self.term, self.spans, self.groups | (groups or {}), given)
 

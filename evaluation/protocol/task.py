@@ -1,15 +1,18 @@
 """A task: its samples, its rounds of requests, its scoring and its summary.
 
-A run calls, in this order: `samples`; each of `rounds`, with `read` after every chunk; `score`; `exhibits`.
-Replies are stored before they are scored, so `read` and `score` can be run again at no cost in calls.
+A run calls, in this order: `samples`; each of `rounds`, with `read` after every chunk; `exhibits`.
+A score that needs a model of its own is one more round. Replies are stored before they are read, so a run
+can be scored again at no cost in calls.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from evaluation.metrics.formulas import Metric
-from evaluation.protocol.data import Data, Outcome, Sample, Scores, Sense
+from evaluation.protocol.data import Data, Outcome, Sample, Sense
 from evaluation.protocol.params import Params
 from evaluation.protocol.tables import Exhibit
 from slangq.inference.interface import Ability, Message
@@ -23,7 +26,7 @@ TESTED = "model"  # the model under test, as against a helper that a parameter n
 class BaseRound:
     name: str = "reply"
     label: str = "asking"
-    model: str = TESTED
+    model: str = TESTED  # or a Helper parameter's name; where that is left blank, the round is skipped
     # Picks who takes part, from all the samples as the earlier rounds left them.
     among: Callable[[Sequence[Sample]], Iterable[Sample]] | None = None
 
@@ -45,15 +48,23 @@ class Compute(BaseRound):
     chunk_size: int = 64
 
 
-Round = Chat | Compute
+@dataclass(frozen=True)
+class Check(BaseRound):
+    """The run waits until a person has read and corrected each sample's `lines`, which are the output."""
+
+    lines: Callable[[Sample], list[str]]
+
+
+Round = Chat | Compute | Check
 
 
 @dataclass(frozen=True)
-class Tools:
-    """What `score` works with."""
+class Context:
+    """What a run knows beyond its parameters."""
 
-    helper: Callable[[str], Any]  # the backend of the model that this parameter names
-    lexicon: Callable[[], Sequence[Sense]]
+    ability: Ability | None = None  # the one that the tested model is used for
+    model_ids: Mapping[str, str] = field(default_factory=dict)  # by TESTED or a Helper parameter's name
+    load_lexicon: Callable[[], Sequence[Sense]] = tuple
 
 
 class Task(Generic[P]):
@@ -72,11 +83,18 @@ class Task(Generic[P]):
     # The columns that a file must have and may have, each with the other headers that it goes by.
     columns: ClassVar[Mapping[str, Sequence[str]]] = {"text": ()}
     optional_columns: ClassVar[Mapping[str, Sequence[str]]] = {}
+    list_columns: ClassVar[Sequence[str]] = ()  # those of them that hold several values
+    example_file: ClassVar[Path | None] = None  # public; a task that reads a file takes it if given none
     # Runs are ranked by the first.
     metrics: ClassVar[Mapping[str, Metric]]
 
-    def __init__(self, params: P, ability: Ability | None = None) -> None:
-        self.params, self.ability = params, ability
+    def __init__(self, params: P, context: Context | None = None) -> None:
+        self.params, self.context = params, context or Context()
+        self.ability = self.context.ability
+
+    @cached_property
+    def lexicon(self) -> Sequence[Sense]:
+        return self.context.load_lexicon()
 
     def samples(self, data: Data) -> Iterable[Sample]:
         """A run with a limit takes the first so many."""
@@ -86,13 +104,9 @@ class Task(Generic[P]):
         return []
 
     def read(self, sample: Sample) -> Outcome:
-        """Parse the replies so far, and give the scores that need no model. Never sees a transport error."""
+        """Score the replies and outputs so far; later rounds' may be missing. Never sees an error."""
         raise NotImplementedError
 
-    def score(self, samples: Sequence[Sample], tools: Tools) -> Sequence[Scores]:
-        """Further scores, from the helpers that parameters marked `Scoring` name. Called if there are any."""
-        return [{} for _ in samples]
-
     def exhibits(self, samples: Sequence[Sample]) -> Iterable[Exhibit]:
-        """The task's own tables and charts. Breakdowns by the samples' groups come without asking."""
+        """The task's own tables and charts. Breakdowns by group and by term come without asking."""
         return []
