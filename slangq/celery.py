@@ -7,10 +7,14 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "slangq.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
 SWEEP_SECONDS = 3
+TIDY_SECONDS = 3600
 
 app = Celery("slangq", include=["slangq.jobs.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.conf.beat_schedule = {"sweep": {"task": "slangq.sweep", "schedule": SWEEP_SECONDS}}
+app.conf.beat_schedule = {
+    "sweep": {"task": "slangq.sweep", "schedule": SWEEP_SECONDS},
+    "tidy": {"task": "slangq.tidy", "schedule": TIDY_SECONDS},
+}
 
 
 @signals.setup_logging.connect

@@ -32,10 +32,16 @@ def exclusive(lock_file: Path) -> Iterator[None]:
         yield
 
 
+def private_file(path: Path) -> Path:
+    """Created for its owner alone, as the directory may be one that others can read."""
+    if not path.exists():
+        path.touch(mode=0o600)
+    return path
+
+
 def stored_secret(directory: Path) -> str:
-    path = directory / "secret-key"
+    path = private_file(directory / "secret-key")
     with exclusive(path):
         if not path.read_text():
-            path.chmod(0o600)
             path.write_text(secrets.token_urlsafe(64))
         return path.read_text()

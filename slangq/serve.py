@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable
@@ -33,6 +34,7 @@ class Child:
             [sys.executable, "-m", "slangq", *self.arguments],
             env=os.environ | {SUPERVISED: "1"},
             stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,  # Celery's farewells; everything that matters is logged to stderr
             start_new_session=True,
         )
         self.started_at = time.monotonic()
@@ -43,15 +45,17 @@ class Child:
             self.start()
 
 
-def end_with_supervisor() -> None:
-    """In a child: exit when the supervisor's end of stdin closes, which even a SIGKILL of it causes."""
-
-    def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(0)
-
+def settle_in() -> None:
+    """What each long-running process does first."""
+    tempfile.tempdir = str(settings.FILE_UPLOAD_TEMP_DIR)  # for large requests and the broker's messages
     if os.environ.pop(SUPERVISED, None):
-        threading.Thread(target=watch, daemon=True).start()
+        threading.Thread(target=end_with_supervisor, daemon=True).start()
+
+
+def end_with_supervisor() -> None:
+    """The supervisor's end of stdin closes however it ends, even by SIGKILL."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
 
 
 def check_host(host: str) -> None:
@@ -80,7 +84,7 @@ def serve(on_ready: Callable[[], None], host: str = LOOPBACK) -> None:
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
-    commands = [["web", "--host", host], ["worker", "default"], ["worker", "models"], ["beat"]]
+    commands = [["web", "--host", host], ["worker", "default", "--beat"], ["worker", "models"]]
     children = [Child(command) for command in commands]
     for child in children:
         child.start()

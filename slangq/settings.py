@@ -1,5 +1,6 @@
 """Settings. The defaults are the production ones; docs/deployment.md lists the variables."""
 
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,7 +9,7 @@ import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
 
-from slangq.data_directory import prepare_directory, stored_secret
+from slangq.data_directory import prepare_directory, private_file, stored_secret
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -25,6 +26,8 @@ DEBUG = env.bool("SLANGQ_DEBUG", False)
 
 PORT = env.int("SLANGQ_PORT", 8000)
 PUBLIC_URL = env.str("SLANGQ_PUBLIC_URL", "").rstrip("/")
+if PUBLIC_URL and not re.fullmatch(r"https?://[^/?#@\s]+", PUBLIC_URL):
+    raise SystemExit("SLANGQ_PUBLIC_URL should look like https://slang.example.org, with no path.")
 SITE_URL = PUBLIC_URL or f"http://127.0.0.1:{PORT}"
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", urlsplit(SITE_URL).hostname]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
@@ -72,6 +75,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "slangq.web.middleware.private_by_default",
+    "slangq.web.middleware.refuse_nul",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -113,6 +117,18 @@ WHITENOISE_USE_FINDERS = True
 
 MEDIA_ROOT = DATA_DIR / "uploads"
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
+FILE_UPLOAD_PERMISSIONS = 0o600
+LARGEST_UPLOAD = env.int("SLANGQ_LARGEST_UPLOAD_MB", 4096) * 2**20
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+
+IN_MEMORY = "django.core.cache.backends.locmem.LocMemCache"
+CACHES = {
+    "default": {"BACKEND": IN_MEMORY},
+    # Apart and roomy, or a flood of other attempts would push out the counter that matters.
+    "throttles": {"BACKEND": IN_MEMORY, "LOCATION": "throttles", "OPTIONS": {"MAX_ENTRIES": 200_000}},
+}
 
 LANGUAGE_CODE = "en-gb"
 USE_I18N = False
@@ -156,10 +172,13 @@ DEFAULT_FROM_EMAIL = env.str("SLANGQ_FROM_EMAIL", f"slangq@{urlsplit(SITE_URL).h
 # Database
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DATABASE_URL = env.str("DATABASE_URL", "")
+if DATABASE_URL and not DATABASE_URL.startswith(("postgres://", "postgresql://", "sqlite://")):
+    raise SystemExit("DATABASE_URL should look like postgres://user:password@host/name.")
 DATABASE: dict[str, Any] = (
-    env.db_url("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "slangq.sqlite3"}
+    env.db_url_config(DATABASE_URL)
+    if DATABASE_URL
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": private_file(DATA_DIR / "slangq.sqlite3")}
 )
 if DATABASE["ENGINE"] == "django.db.backends.sqlite3":
     DATABASE["OPTIONS"] = {
@@ -169,6 +188,9 @@ if DATABASE["ENGINE"] == "django.db.backends.sqlite3":
         # secure_delete overwrites what a takedown deletes.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+else:
+    # Without these, a server that vanishes would hold its callers for a quarter of an hour.
+    DATABASE["OPTIONS"] = {"connect_timeout": 5, "keepalives_idle": 30} | DATABASE.get("OPTIONS", {})
 DATABASES = {"default": DATABASE | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 
 # Jobs
@@ -176,16 +198,15 @@ DATABASES = {"default": DATABASE | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": 
 JOB_LEASE_SECONDS = env.float("SLANGQ_JOB_LEASE_SECONDS", 20)
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or "filesystem://localhost"
-CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
-    {
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_timeout": 10, "socket_connect_timeout": 2}
+if CELERY_BROKER_URL.startswith("filesystem://"):
+    CELERY_BROKER_TRANSPORT = "slangq.jobs.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(DATA_DIR / "broker"),
         "data_folder_out": str(DATA_DIR / "broker"),
-        "control_folder": str(DATA_DIR / "broker" / "control"),
         "polling_interval": 0.1,
     }
-    if CELERY_BROKER_URL == "filesystem://localhost"
-    else {"socket_timeout": 10, "socket_connect_timeout": 2}
-)
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory: no schedule file for a kill to damage
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_TASK_DEFAULT_QUEUE = "default"
 CELERY_TASK_IGNORE_RESULT = True
@@ -201,6 +222,11 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": [
+        "slangq.api.parsers.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "slangq.api.pagination.Pagination",

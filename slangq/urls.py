@@ -5,6 +5,9 @@ from slangq.web.health import health
 
 admin.autodiscover()
 
+handler400 = "slangq.web.errors.bad_request"
+handler500 = "slangq.web.errors.server_error"
+
 api = [
     path("", include("slangq.api.urls")),
     path("", include("slangq.accounts.api")),

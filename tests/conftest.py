@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from django.core.cache import cache
+from django.core.cache import caches
 from django.core.management import call_command
 from django.test import Client
 from rest_framework.test import APIClient
@@ -33,8 +33,9 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(autouse=True)
-def _fresh_throttles():
-    cache.clear()
+def _fresh_caches():
+    for cache in caches.all():
+        cache.clear()
 
 
 @pytest.fixture

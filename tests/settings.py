@@ -12,6 +12,8 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 # Tests drop and create databases, so they never take the ones that a real site is pointed at.
 os.environ["DATABASE_URL"] = os.environ.get("SLANGQ_TEST_DATABASE_URL", "")
 os.environ["CELERY_BROKER_URL"] = os.environ.get("SLANGQ_TEST_BROKER_URL", "")
+for name in ("SLANGQ_PUBLIC_URL", "SLANGQ_PORT", "SLANGQ_DEBUG", "EMAIL_URL"):
+    os.environ.pop(name, None)
 
 from slangq.settings import *  # noqa: E402, F403
 from slangq.settings import DATA_DIR, DATABASES  # noqa: E402

@@ -1,12 +1,47 @@
 from django.db.models import QuerySet
-from rest_framework import mixins, serializers
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from slangq.accounts import credentials, invitations, roles
-from slangq.accounts.models import ApiToken, Invitation, Membership, Notice
+from slangq.accounts.models import ApiToken, Invitation, Membership, Notice, User
 from slangq.api.views import IN_COLLECTION, CollectionViewSet, ViewSet
 
 TEAM_ROLES = [role.value for role in roles.TEAM]
+
+
+class RoleSerializer(serializers.ModelSerializer[Membership]):
+    collection = serializers.CharField(source="collection.slug")
+
+    class Meta:
+        model = Membership
+        fields = ["collection", "role"]
+
+
+class AccountSerializer(serializers.ModelSerializer[User]):
+    is_administrator = serializers.BooleanField(source="is_superuser", read_only=True)
+    roles = RoleSerializer(source="memberships", many=True, read_only=True)
+
+    class Meta:
+        model = User
+        fields = ["username", "email", "is_administrator", "roles"]
+        # A password reset goes to the address, so a stolen token must not be able to change it.
+        read_only_fields = fields
+
+
+class AccountView(generics.RetrieveAPIView[User]):
+    """Whose token this is, and their roles."""
+
+    serializer_class = AccountSerializer
+
+    def get_object(self) -> User:
+        return User.objects.prefetch_related("memberships__collection").get(
+            username=self.request.user.username
+        )
 
 
 class TokenSerializer(serializers.ModelSerializer[ApiToken]):
@@ -42,9 +77,17 @@ class NoticeViewSet(mixins.ListModelMixin, ViewSet):
     """News about your requests and collections."""
 
     serializer_class = NoticeSerializer
+    filterset_fields = ["is_read"]
 
     def visible(self) -> QuerySet[Notice]:
         return self.user.notices.all()
+
+    @extend_schema(request=None, responses={204: None})
+    @action(detail=False, methods=["post"])
+    def read(self, request: Request) -> Response:
+        """Mark them all as read."""
+        self.visible().update(is_read=True)
+        return Response(status=204)
 
 
 class MemberSerializer(serializers.ModelSerializer[Membership]):
@@ -109,4 +152,4 @@ router.register("tokens", TokenViewSet, "token")
 router.register("notices", NoticeViewSet, "notice")
 router.register(f"{IN_COLLECTION}/members", MemberViewSet, "member")
 router.register(f"{IN_COLLECTION}/invitations", InvitationViewSet, "invitation")
-urlpatterns = router.urls
+urlpatterns = [path("account/", AccountView.as_view(), name="account"), *router.urls]

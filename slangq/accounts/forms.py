@@ -1,3 +1,5 @@
+from typing import Any
+
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
 
@@ -20,6 +22,21 @@ class EmailForm(forms.ModelForm[User]):
         model = User
         fields = ["email"]
         help_texts = {"email": EMAIL_HELP}
+
+
+class CodeForm(forms.Form):
+    code = forms.CharField(
+        max_length=30,
+        help_text="The six digits that your authenticator app shows.",
+        widget=forms.TextInput({"autocomplete": "one-time-code", "autocapitalize": "none"}),
+    )
+
+
+class CodeOrSpareForm(CodeForm):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.fields["code"].help_text += " A spare code works too."
+        self.fields["code"].widget.attrs["autofocus"] = True
 
 
 class TokenForm(forms.ModelForm[ApiToken]):

@@ -12,7 +12,8 @@ from django.utils import timezone
 class UserManager(DjangoUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
         # Phones capitalise the first letter of whatever is typed.
-        return self.get(username__iexact=username)
+        # SQLite folds only ASCII, so a database that began there may hold both “Émile” and “émile”.
+        return self.filter(username=username).first() or self.filter(username__iexact=username).earliest("pk")
 
 
 class User(AbstractUser):
@@ -98,6 +99,15 @@ class SignInLink(models.Model):
     user = models.ForeignKey(User, models.CASCADE, null=True)
     digest = models.CharField(max_length=64, unique=True)
     ends_at = models.DateTimeField()
+
+
+class Authenticator(models.Model):
+    """The app that gives a person their second step at sign-in."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="authenticator")
+    secret = models.CharField(max_length=32)
+    last_period = models.BigIntegerField(help_text="Of the newest code used; none from before it works.")
+    spare_digests = models.JSONField()
 
 
 class ApiToken(models.Model):

@@ -50,9 +50,12 @@ def members(collection: Collection, *roles: Role) -> QuerySet[User]:
 
 def account_named(username: str) -> User:
     try:
-        return User.objects.get_by_natural_key(username.strip())
+        account = User.objects.get_by_natural_key(username.strip())
     except User.DoesNotExist:
         raise InputError(f"There is no account called “{username}”.") from None
+    if not account.is_active:
+        raise InputError(f"The account “{username}” is switched off.")
+    return account
 
 
 @transaction.atomic

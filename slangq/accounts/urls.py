@@ -6,6 +6,7 @@ from slangq.accounts.web import entry, own, team
 app_name = "accounts"
 urlpatterns = [
     path("sign-in/", entry.sign_in, name="sign-in"),
+    path("sign-in/code/", entry.code, name="code"),
     path("sign-in/<str:secret>/", entry.link, name="link"),
     path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
     path("sign-up/", entry.sign_up, name="sign-up"),
@@ -25,6 +26,7 @@ urlpatterns = [
     ),
     path("account/", own.account, name="account"),
     path("account/password/", own.password, name="password"),
+    path("account/two-step/", own.second_step, name="two-step"),
     path("account/tokens/", own.tokens, name="tokens"),
     path("account/tokens/<int:pk>/revoke/", own.revoke_token, name="revoke-token"),
     path("account/notices/", own.notices, name="notices"),

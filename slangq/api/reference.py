@@ -1,4 +1,4 @@
-"""The API's reference page, rendered from its OpenAPI schema with no script."""
+"""The API's OpenAPI schema, and the reference page rendered from it with no script."""
 
 from collections import defaultdict
 from functools import cache
@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from drf_spectacular.generators import SchemaGenerator
 
@@ -18,9 +18,19 @@ def reference(request: HttpRequest) -> HttpResponse:
     return render(request, "api/reference.html", {"topics": topics(), "site_url": settings.SITE_URL})
 
 
+@login_not_required
+def schema_file(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(openapi_schema())
+
+
+@cache
+def openapi_schema() -> Schema:
+    return SchemaGenerator().get_schema(public=True)
+
+
 @cache
 def topics() -> list[tuple[str, list[Schema]]]:
-    schema = SchemaGenerator().get_schema(public=True)
+    schema = openapi_schema()
     components = schema["components"]["schemas"]
     by_topic = defaultdict(list)
     for path, operations in schema["paths"].items():

@@ -1,9 +1,8 @@
 from django.urls import path
-from drf_spectacular.views import SpectacularJSONAPIView
 
-from slangq.api.reference import reference
+from slangq.api.reference import reference, schema_file
 
 urlpatterns = [
     path("", reference, name="reference"),
-    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("schema/", schema_file, name="schema"),
 ]

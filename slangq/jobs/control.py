@@ -19,6 +19,8 @@ from slangq.jobs.workers import is_dead, live_workers
 logger = logging.getLogger(__name__)
 
 RESEND_AFTER = timedelta(seconds=5)
+# A waiting job is sent again and again. Were its messages to pile up, later jobs would wait behind them all.
+MESSAGE_SECONDS = 15
 
 
 def jobs_for(user: User) -> QuerySet[Job]:
@@ -80,19 +82,19 @@ def send(job: Job) -> None:
     Job.objects.filter(pk=job.pk).update(sent_at=timezone.now())
     try:
         for _ in range(listeners):
-            app.send_task("slangq.work", args=[job.pk, job.queue], queue=job.queue)
+            app.send_task("slangq.work", args=[job.pk, job.queue], queue=job.queue, expires=MESSAGE_SECONDS)
     except (OperationalError, OSError):
         logger.warning("The broker did not take a message for job %s; it will be sent again", job.pk)
 
 
 def sweep() -> None:
-    """Send again each job that nobody is working on: its worker died, or its message was lost."""
+    """Send again each job that could use another worker: one died or joined, or a message was lost."""
     now = timezone.now()
-    open_chunks = Chunk.objects.filter(job__in=Job.objects.filter(status__in=ACTIVE), is_done=False)
-    leased = open_chunks.filter(lease__isnull=False, free_at__gt=now)
+    leased = Chunk.objects.leased()
     for holder in filter(is_dead, set(leased.values_list("holder", flat=True))):
         leased.filter(holder=holder).update(free_at=now)
     for job in Job.objects.filter(status__in=ACTIVE).exclude(sent_at__gt=now - RESEND_AFTER).order_by("pk"):
-        chunks = open_chunks.filter(job=job)
-        if chunks.filter(free_at__lte=now).exists() or not chunks.exists():
+        chunks = job.chunks.filter(is_done=False)
+        has_work = chunks.filter(free_at__lte=now).exists() or not chunks.exists()
+        if has_work and leased.filter(job=job).count() < live_workers(job.queue):
             send(job)

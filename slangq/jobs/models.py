@@ -57,6 +57,11 @@ class Job(models.Model):
         return self.status in RESUMABLE
 
 
+class ChunkQuerySet(models.QuerySet["Chunk"]):
+    def leased(self) -> "ChunkQuerySet":
+        return self.filter(lease__isnull=False, free_at__gt=timezone.now())
+
+
 class Chunk(models.Model):
     """A short piece of a job that can be done again from its start, or from its last checkpoint."""
 
@@ -73,9 +78,15 @@ class Chunk(models.Model):
     retries = models.PositiveSmallIntegerField(default=0)
     crashes = models.PositiveSmallIntegerField(default=0)
 
+    objects = ChunkQuerySet.as_manager()
+
     class Meta:
-        # Finding the next chunk stays quick however many are done.
-        indexes = [models.Index(fields=["job", "is_done", "id"], name="next_chunk")]
+        indexes = [
+            # Finding the next chunk stays quick however many are done,
+            models.Index(fields=["job", "is_done", "id"], name="next_chunk"),
+            # and finding those being worked on, however many wait.
+            models.Index(fields=["job"], condition=models.Q(lease__isnull=False), name="leased_chunks"),
+        ]
 
 
 class Worker(models.Model):

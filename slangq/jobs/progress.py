@@ -43,8 +43,7 @@ def progress_of(job: Job) -> Progress:
 
 def is_being_worked_on(job: Job) -> bool:
     """A command does its own job's chunks without being a worker."""
-    leased = job.chunks.filter(is_done=False, lease__isnull=False, free_at__gt=timezone.now())
-    return not all(map(is_dead, leased.values_list("holder", flat=True)))
+    return not all(map(is_dead, job.chunks.leased().values_list("holder", flat=True)))
 
 
 def seconds_left(job: Job, share: float) -> float | None:

@@ -12,6 +12,7 @@ from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from slangq.disk import DISK_FULL, is_disk_full
 from slangq.errors import InputError
 from slangq.jobs.control import send, stop, sweep
 from slangq.jobs.kinds import steps_of
@@ -48,22 +49,23 @@ def work_on(
                 break
         except LeaseLost:
             pass
-        except Pause as cause:
-            stop(job, Status.PAUSED, str(cause))
-        except InputError as error:
-            stop(job, Status.FAILED, str(error))
-        except (OperationalError, InterfaceError):
-            raise  # the database is away; the lease runs out and the chunk is done again
         except Exception as error:
-            logger.exception("Job %s failed", job.pk)
-            cause_of_failure = error.strerror if isinstance(error, OSError) else None
-            stop(
-                job,
-                Status.FAILED,
-                cause_of_failure or f"Unexpected {type(error).__name__}. The log has more.",
-            )
+            stop_for(job, error)
         worked = True
     return worked
+
+
+def stop_for(job: Job, error: Exception) -> None:
+    if is_disk_full(error):
+        stop(job, Status.PAUSED, DISK_FULL)
+    elif isinstance(error, OperationalError | InterfaceError):
+        raise error  # the database is away; the lease runs out and the chunk is done again
+    elif isinstance(error, Pause | InputError):
+        stop(job, Status.PAUSED if isinstance(error, Pause) else Status.FAILED, str(error))
+    else:
+        logger.error("Job %s failed", job.pk, exc_info=error)
+        cause = error.strerror if isinstance(error, OSError) else None
+        stop(job, Status.FAILED, cause or f"Unexpected {type(error).__name__}. The log has more.")
 
 
 def wait_for(job: Job, on_progress: Callable[[], None] = no_report) -> Job:
@@ -101,6 +103,9 @@ def lease_chunk(job: Job) -> Chunk | None:
     current = lock(job)
     if not current.is_active or current.step != job.step:
         raise LeaseLost
+    # A worker's other threads are for other jobs. A second one here would double an endpoint's load.
+    if job.chunks.leased().filter(holder=this_process()).exists():
+        return None
     chunk = job.chunks.filter(is_done=False, free_at__lte=timezone.now()).order_by("pk").first()
     if chunk is None:
         return None

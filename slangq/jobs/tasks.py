@@ -1,4 +1,4 @@
-"""The two Celery tasks. A message carries a job's id and nothing else."""
+"""The Celery tasks. A message carries a job's id and nothing else."""
 
 import logging
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from django.db import close_old_connections
 
 from slangq.celery import app
-from slangq.jobs import control, runner
+from slangq.jobs import control, runner, tidying
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ def guarded() -> Iterator[None]:
     try:
         yield
     except Exception:
-        logger.exception("A task failed; the sweep will send its job again")
+        logger.exception("A task failed; it will be sent again")
 
 
 @app.task(name="slangq.work")
@@ -35,3 +35,9 @@ def work(job_id: int, queue: str) -> None:
 def sweep() -> None:
     with guarded():
         control.sweep()
+
+
+@app.task(name="slangq.tidy")
+def tidy() -> None:
+    with guarded():
+        tidying.tidy()

@@ -74,7 +74,7 @@ class Work:
 
     def checkpoint(self, state: Any, share: float) -> AbstractContextManager[None]:
         """Like `commit`, part of the way through a long chunk. After a crash, `self.state` is `state`."""
-        return self._while_held(state=state, share=share, free_at=lease_end())
+        return self._while_held(state=state, share=share, free_at=lease_end(), crashes=0)
 
     def report(self, share: float) -> None:
         """Say how far the chunk is, from 0 to 1. Cheap to call often; this is where a cancel takes hold."""

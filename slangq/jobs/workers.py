@@ -5,7 +5,7 @@ import os
 import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 import psutil
@@ -68,5 +68,9 @@ def present_on(queue: str) -> Iterator[None]:
 
     Worker.objects.filter(seen_at__lt=timezone.now() - SILENCE).delete()
     beat()
-    with repeating(beat, HEARTBEAT_SECONDS):
-        yield
+    try:
+        with repeating(beat, HEARTBEAT_SECONDS):
+            yield
+    finally:
+        with suppress(Error):
+            Worker.objects.filter(process=this_process()).delete()

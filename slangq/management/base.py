@@ -1,5 +1,7 @@
 """What every slangq command starts from."""
 
+import os
+import signal
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Annotated, Any
@@ -16,6 +18,7 @@ from slangq.accounts.collections import collection_named
 from slangq.accounts.credentials import command_line_user
 from slangq.accounts.models import Collection, User
 from slangq.data_directory import exclusive
+from slangq.disk import DISK_FULL, is_disk_full
 from slangq.errors import InputError
 
 CollectionName = Annotated[str, Option("--collection", help="The collection’s short name.")]
@@ -29,6 +32,14 @@ def prepare_database() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def explanation(error: OperationalError | OSError) -> str:
+    if is_disk_full(error):
+        return DISK_FULL
+    if isinstance(error, OperationalError):
+        return f"The database could not be used: {error}"
+    return f"{error.strerror}: {error.filename}" if error.filename else str(error)
 
 
 class SlangqCommand(TyperCommand):
@@ -49,10 +60,10 @@ class SlangqCommand(TyperCommand):
             return super().execute(*args, **options)
         except InputError as error:
             raise CommandError(error) from error
-        except OperationalError as error:
-            raise CommandError(f"The database could not be used: {error}") from error
-        except OSError as error:
-            raise CommandError(f"{error.strerror}: {error.filename}" if error.filename else error) from error
+        except BrokenPipeError:  # as after `| head`
+            os._exit(128 + signal.SIGPIPE)
+        except (OperationalError, OSError) as error:
+            raise CommandError(explanation(error)) from error
 
     @cached_property
     def user(self) -> User:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -15,6 +16,11 @@ def tab(context: template.Context, label: str, route: str, *args: Any) -> SafeSt
     url = reverse(route, args=args)
     current = mark_safe(' aria-current="page"') if context["request"].path == url else ""
     return format_html('<a href="{}"{}>{}</a>', url, current, label)
+
+
+@register.simple_tag
+def largest_upload() -> int:
+    return settings.LARGEST_UPLOAD
 
 
 @register.inclusion_tag("parts/post_button.html")

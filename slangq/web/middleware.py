@@ -5,6 +5,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from slangq.errors import InputError
+from slangq.web.errors import refusal
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -17,6 +18,17 @@ def private_by_default(get_response: Handler) -> Handler:
         response["Cache-Control"] = "no-store"
         response.setdefault("X-Robots-Tag", "noindex, nofollow")
         return response
+
+    return middleware
+
+
+def refuse_nul(get_response: Handler) -> Handler:
+    """PostgreSQL cannot even search for a NUL. Forms refuse it in a body; this does in the address."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return refusal(request, "An address cannot hold a NUL character.", 400)
+        return get_response(request)
 
     return middleware
 

@@ -10,3 +10,13 @@ document.addEventListener("click", async (event) => {
   await navigator.clipboard.writeText(button.dataset.copy);
   button.textContent = "Copied";
 });
+
+// The server cuts off an upload that is too large, and a browser shows that as a lost connection.
+document.addEventListener("change", ({ target }) => {
+  const largest = target.closest("[data-largest-upload]")?.dataset.largestUpload;
+  if (!largest) return;
+  const size = [...target.files].reduce((sum, file) => sum + file.size, 0);
+  const limit = `An upload can be ${(largest / 2 ** 20).toLocaleString("en")} MB at most. The command line takes files of any size.`;
+  target.setCustomValidity(size > largest ? limit : "");
+  target.reportValidity();
+});

@@ -1,3 +1,7 @@
+import os
+import time
+
+from slangq.accounts import audit
 from slangq.jobs.kinds import JobKind, Step, register
 
 
@@ -20,3 +24,27 @@ COUNTING = register(
         ],
     )
 )
+
+
+def write_row(work):
+    """Slow enough to be caught in the act, and a chunk done twice would show as a second row."""
+    time.sleep(work.job.params["seconds"])
+    with work.commit():
+        audit.record(work.job.created_by, None, "row", f"{work.job.pk}:{work.payload}", str(os.getpid()))
+        work.tally(rows=1)
+
+
+def writing_steps(job):
+    chunks = job.params["chunks"]
+    return [
+        Step(
+            "Writing",
+            write_row,
+            plan=lambda job, queue=queue: [f"{queue}-{n}" for n in range(chunks)],
+            queue=queue,
+        )
+        for queue in job.params["queues"]
+    ]
+
+
+WRITING = register(JobKind("tests.writing", steps=writing_steps))

@@ -18,6 +18,7 @@ def plant(world):
         home collection health api:reference api:schema jobs:index api:job-list
         accounts:sign-in accounts:sign-out accounts:sign-up accounts:reset accounts:reset-sent
         accounts:account accounts:password accounts:tokens accounts:notices accounts:team
+        accounts:code accounts:two-step api:account api:notice-read
         api:token-list api:notice-list api:member-list api:invitation-list
         admin:index admin:login admin:logout admin:password_change admin:password_change_done
         admin:autocomplete admin:jsi18n admin:accounts_user_changelist admin:accounts_user_add

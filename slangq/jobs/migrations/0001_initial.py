@@ -63,7 +63,7 @@ class Migration(migrations.Migration):
                 ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='chunks', to='jobs.job')),
             ],
             options={
-                'indexes': [models.Index(fields=['job', 'is_done', 'id'], name='next_chunk')],
+                'indexes': [models.Index(fields=['job', 'is_done', 'id'], name='next_chunk'), models.Index(condition=models.Q(('lease__isnull', False)), fields=['job'], name='leased_chunks')],
             },
         ),
     ]

@@ -1,7 +1,7 @@
 from django.core.exceptions import ValidationError
 from django_typer.management import command
 
-from slangq.accounts import credentials, roles
+from slangq.accounts import credentials, roles, two_step
 from slangq.accounts.models import Role, User
 from slangq.errors import InputError
 from slangq.management.base import CollectionName, SlangqCommand
@@ -9,6 +9,11 @@ from slangq.management.base import CollectionName, SlangqCommand
 
 class Command(SlangqCommand):
     help = "Give roles, sign-in links and API tokens."
+
+    @command()
+    def administrator(self) -> None:
+        """Print a link that creates a site administrator, once."""
+        self.stdout.write(credentials.sign_in_link(None))
 
     @command()
     def create(self, username: str) -> None:
@@ -33,6 +38,11 @@ class Command(SlangqCommand):
     def link(self, username: str) -> None:
         """Print a link that signs an account in once."""
         self.stdout.write(credentials.sign_in_link(roles.account_named(username)))
+
+    @command(name="two-step-off")
+    def two_step_off(self, username: str) -> None:
+        """Let someone who has lost their authenticator sign in without a code."""
+        two_step.turn_off(roles.account_named(username), by=self.user)
 
     @command()
     def token(self, username: str, name: str = "command line") -> None:

@@ -1,12 +1,11 @@
 from slangq.celery import app
 from slangq.management.base import SlangqCommand
-from slangq.serve import end_with_supervisor
+from slangq.serve import settle_in
 
 
 class Command(SlangqCommand):
-    help = "Run Celery beat, whose sweep revives interrupted jobs. `slangq serve` starts it."
+    help = "Run Celery beat alone. Its sweep revives interrupted jobs."
 
     def handle(self) -> None:
-        end_with_supervisor()
-        # The in-memory scheduler leaves no schedule file to be damaged by a kill.
-        app.start(["--quiet", "beat", "--scheduler=celery.beat:Scheduler"])
+        settle_in()
+        app.start(["--quiet", "beat"])

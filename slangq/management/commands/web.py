@@ -1,4 +1,3 @@
-import tempfile
 from typing import Annotated, Any
 
 import waitress
@@ -7,10 +6,8 @@ from django.urls import get_resolver
 from typer import Option
 
 from slangq.management.base import SlangqCommand
-from slangq.serve import LOOPBACK, check_host, end_with_supervisor
+from slangq.serve import LOOPBACK, check_host, settle_in
 from slangq.wsgi import application
-
-LARGEST_UPLOAD = 4 * 2**30
 
 
 class Command(SlangqCommand):
@@ -18,8 +15,7 @@ class Command(SlangqCommand):
 
     def handle(self, host: Annotated[str, Option(help="The address to listen on.")] = LOOPBACK) -> None:
         check_host(host)
-        end_with_supervisor()
-        tempfile.tempdir = str(settings.FILE_UPLOAD_TEMP_DIR)  # where waitress buffers large bodies
+        settle_in()
         _ = get_resolver().url_patterns  # import every view now, not during someone's first request
         proxy: dict[str, Any] = {}
         if settings.SECURE_SSL_REDIRECT:  # TLS ends at a proxy, the only thing that can reach this port
@@ -30,7 +26,8 @@ class Command(SlangqCommand):
             port=settings.PORT,
             threads=6,
             connection_limit=500,
-            max_request_body_size=LARGEST_UPLOAD,
+            max_request_body_size=settings.LARGEST_UPLOAD,
+            asyncore_use_poll=True,  # select() fails beyond 1,024 open files
             ident="slangq",
             **proxy,
         )

@@ -1,0 +1,40 @@
+import sys
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from slangq.disk import DISK_FULL, is_disk_full
+
+DATABASE_AWAY = "The database is not answering. Whatever was shown as saved is safe; try again in a moment."
+UNEXPECTED = "The fault is on our side and has been logged. Whatever was shown as saved is safe."
+
+
+def refusal(request: HttpRequest, explanation: str, status: int) -> HttpResponse:
+    """An error for a person or a script. It leaves out the account, so it needs no database."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": explanation}, status=status)
+    template = "500.html" if status >= 500 else "400.html"
+    return HttpResponse(render_to_string(template, {"explanation": explanation}), status=status)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    error = sys.exception()
+    if is_disk_full(error):
+        return refusal(request, DISK_FULL, 507)
+    if isinstance(error, OperationalError | InterfaceError):
+        return refusal(request, DATABASE_AWAY, 503)
+    return refusal(request, UNEXPECTED, 500)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
+        limits = (
+            f"A request can hold {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files, "
+            f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields and, apart from its files, "
+            f"{settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20} MB."
+        )
+        return refusal(request, limits, 413)
+    return refusal(request, "The request could not be understood.", 400)
