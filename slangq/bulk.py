@@ -48,6 +48,15 @@ def insert_rows(
             cursor.executemany(insert, [(*row, *rest) for row in rows])
 
 
+def update_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Each of `rows` holds the fields `names` as for `insert_rows`, and then the id of the row to change."""
+    quote = connection.ops.quote_name
+    fields: list[Any] = [model._meta.get_field(name) for name in names]
+    changes = ", ".join(f"{quote(field.column)} = %s" for field in fields)
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {changes} WHERE id = %s", list(rows))
+
+
 def json_text(field: str) -> Cast:
     """Select a JSON field as its text, to parse each distinct value once rather than once a row."""
     return Cast(field, models.TextField())

@@ -56,6 +56,7 @@ class Work:
         self.state = chunk.state  # from the last checkpoint, or None
         self.retries = chunk.retries
         self.is_committed = False
+        self.guard: Callable[[], None] | None = None  # raises to stop the chunk; `report` calls it
         self._chunk = chunk
         self._on_progress = on_progress
         self._reported_at = time.monotonic()
@@ -82,6 +83,8 @@ class Work:
             self._reported_at = time.monotonic()
             if not self.held.update(share=share):
                 raise LeaseLost
+            if self.guard:
+                self.guard()
             self._on_progress()
 
     def tally(self, **counts: float) -> None:
