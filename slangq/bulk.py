@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 import orjson
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 from django.db.models.functions import Cast
 
 Value = TypeVar("Value")
@@ -35,17 +35,26 @@ def insert_rows(
     others = [field for field in model._meta.concrete_fields if field not in given and not field.primary_key]
     example = model(**shared)
     rest = tuple(field.get_db_prep_save(field.pre_save(example, add=True), connection) for field in others)
-    quote = connection.ops.quote_name
-    columns = [quote(field.column) for field in [*given, *others]]
-    target = f"{quote(model._meta.db_table)} ({', '.join(columns)})"
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+    write_rows(model, [*given, *others], ((*row, *rest) for row in rows))
+
+
+def write_rows(
+    model: type[models.Model],
+    fields: Sequence[Any],
+    rows: Iterable[Sequence[Any]],
+    using: str = DEFAULT_DB_ALIAS,
+) -> None:
+    database = connections[using]
+    quote = database.ops.quote_name
+    target = f"{quote(model._meta.db_table)} ({', '.join(quote(field.column) for field in fields)})"
+    with database.cursor() as cursor:
+        if database.vendor == "postgresql":
+            with database.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
-                    copy.write_row((*row, *rest))
+                    copy.write_row(row)
         else:
-            insert = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})"
-            cursor.executemany(insert, [(*row, *rest) for row in rows])
+            for batch in batched(rows):
+                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", batch)
 
 
 def update_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

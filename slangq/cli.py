@@ -23,6 +23,8 @@ Usage: slangq COMMAND [--help]
   score       Score definitions written elsewhere
   jobs        List, cancel and resume background jobs
   account     Give roles, sign-in links and API tokens
+  backup      Write the database and the uploads to one file
+  restore     Load a backup
 
 `slangq help` lists every command, Django's own included.
 """

@@ -133,8 +133,6 @@ CACHES = {
 LANGUAGE_CODE = "en-gb"
 USE_I18N = False
 TIME_ZONE = env.str("SLANGQ_TIME_ZONE", "UTC")
-DATE_FORMAT = "j M Y"
-DATETIME_FORMAT = "j M Y, H:i"
 
 LOGGING = {
     "version": 1,

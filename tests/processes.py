@@ -4,6 +4,7 @@ import json
 import os
 import re
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
@@ -50,11 +51,12 @@ class Site:
         self.log = directory.with_suffix(".log")
         self.env = os.environ | {"SLANGQ_DATA_DIR": str(directory), "SLANGQ_PORT": str(port)} | variables
         self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
-        if server := self.env.get("DATABASE_URL"):
-            name = f"site_{uuid4().hex}"
-            with closing(psycopg.connect(server, autocommit=True)) as connection:
-                connection.execute(f"CREATE DATABASE {name}")
-            self.env["DATABASE_URL"] = urlsplit(server)._replace(path=f"/{name}").geturl()
+        self.postgres, self.database_name = self.env.get("DATABASE_URL"), f"site_{uuid4().hex}"
+        if self.postgres:
+            self.tell_postgres(f"CREATE DATABASE {self.database_name}")
+            self.env["DATABASE_URL"] = (
+                urlsplit(self.postgres)._replace(path=f"/{self.database_name}").geturl()
+            )
         if broker := self.env.get("CELERY_BROKER_URL"):
             # A Redis database for each test process, so that no site eats another's messages.
             worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
@@ -69,6 +71,24 @@ class Site:
     def stop(self):
         for process in self.started:
             kill_tree(process)
+        if self.postgres:
+            self.tell_postgres(f"DROP DATABASE IF EXISTS {self.database_name} WITH (FORCE)")
+
+    def tell_postgres(self, statement):
+        with closing(psycopg.connect(self.postgres, autocommit=True)) as connection:
+            connection.execute(statement)
+
+    def rows(self, query):
+        """What is really in the database, read from outside."""
+        if self.postgres:
+            connection = psycopg.connect(self.env["DATABASE_URL"])
+        else:
+            connection = sqlite3.connect(self.directory / "slangq.sqlite3", timeout=30)
+        with closing(connection):
+            return connection.execute(query).fetchall()
+
+    def value(self, query):
+        return self.rows(query)[0][0]
 
     def attempt(self, *arguments):
         command = [*self.program, *map(str, arguments)]

@@ -24,13 +24,14 @@ def refuse_sign_in(request: HttpRequest) -> HttpResponse:
 
 admin.site.login = refuse_sign_in  # type: ignore[assignment,method-assign]
 admin.site.site_header = admin.site.site_title = "slangq accounts"
+admin.site.enable_nav_sidebar = False
 admin.site.unregister(Group)
 
 
 @admin.register(User)
 class AccountAdmin(UserAdmin[User]):
     list_display = ["username", "is_active", "is_superuser", "date_joined"]
-    list_filter = ["is_active", "is_superuser"]
+    list_filter = []
     search_fields = ["username"]
     fieldsets = [(None, {"fields": ["username", "password", "email", "is_active", "is_superuser"]})]
 

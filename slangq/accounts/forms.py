@@ -1,7 +1,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm, UserCreationForm, UsernameField
 
 from slangq.accounts.models import ApiToken, Role, User
 from slangq.accounts.roles import TEAM
@@ -9,18 +9,31 @@ from slangq.accounts.roles import TEAM
 EMAIL_HELP = "Only for password resets and news about your requests."
 
 
+class SignInForm(AuthenticationForm):
+    username = UsernameField(label="User name", widget=forms.TextInput({"autofocus": True}))
+    error_messages = AuthenticationForm.error_messages | {
+        "invalid_login": "That user name and password do not go together."
+    }
+
+
 class SignUpForm(UserCreationForm[User]):
     class Meta:
         model = User
         fields = ["username", "email"]
-        labels = {"username": "User name"}
-        help_texts = {"username": "A pseudonym is fine. Letters, digits and . + - _", "email": EMAIL_HELP}
+        labels = {"username": "User name", "email": "E-mail address"}
+        help_texts = {"username": "A pseudonym is fine. It cannot hold spaces.", "email": EMAIL_HELP}
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.fields["password1"].help_text = "Ten characters or more. A few unrelated words work well."
+        self.fields["password2"].label, self.fields["password2"].help_text = "Password again", ""
 
 
 class EmailForm(forms.ModelForm[User]):
     class Meta:
         model = User
         fields = ["email"]
+        labels = {"email": "E-mail address"}
         help_texts = {"email": EMAIL_HELP}
 
 

@@ -24,20 +24,31 @@ def this_process() -> str:
     return f"{socket.gethostname()}:{os.getpid()}"
 
 
+def is_here(process: str) -> bool:
+    return process.rpartition(":")[0] == socket.gethostname()
+
+
 def is_dead(process: str) -> bool:
     """Only a process of this machine can be known to be dead. Others fall silent."""
-    host, _, pid = process.rpartition(":")
-    if host != socket.gethostname():
+    if not is_here(process):
         return False
     try:
-        return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+        return psutil.Process(int(process.rpartition(":")[2])).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
 
 
-def live_workers(queue: str) -> int:
+def listening_to(queue: str) -> list[str]:
     heard = Worker.objects.filter(queue=queue, seen_at__gt=timezone.now() - SILENCE)
-    return sum(not is_dead(process) for process in heard.values_list("process", flat=True))
+    return [process for process in heard.values_list("process", flat=True) if not is_dead(process)]
+
+
+def live_workers(queue: str) -> int:
+    return len(listening_to(queue))
+
+
+def has_worker_here(queue: str) -> bool:
+    return any(map(is_here, listening_to(queue)))
 
 
 @contextmanager

@@ -82,6 +82,9 @@ class SlangqCommand(TyperCommand):
                 shown = f"{each:,}" if type(each) is int else each
                 self.stdout.write(f"{name.replace('_', ' ')}: {shown}")
 
+    def say(self, progress: str) -> None:
+        self.stderr.write(progress, style_func=str)
+
     def write_lines(self, rows: Iterable[Any]) -> None:
         """JSON Lines on stdout."""
         for row in rows:

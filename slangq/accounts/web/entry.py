@@ -16,7 +16,7 @@ from django.urls import reverse_lazy
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from slangq.accounts import credentials, invitations, two_step
-from slangq.accounts.forms import CodeOrSpareForm, SignUpForm
+from slangq.accounts.forms import CodeOrSpareForm, SignInForm, SignUpForm
 from slangq.accounts.models import Invitation, User
 from slangq.accounts.roles import TEAM
 from slangq.errors import InputError
@@ -47,6 +47,7 @@ def use_code(user: User, code: str) -> None:
 
 class SignIn(LoginView):
     template_name = "accounts/sign_in.html"
+    form_class = SignInForm
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         return admit(self.request, cast(User, form.get_user()), self.get_success_url())
