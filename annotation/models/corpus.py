@@ -1,7 +1,7 @@
 from django.db import models
 
 from annotation.models.lexicon import Source, Term
-from slangq.accounts.models import Collection
+from slangq.accounts.models import Collection, User
 
 
 class Sentence(models.Model):
@@ -35,10 +35,11 @@ class Usage(models.Model):
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="usages")
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="usages", db_index=False)
-    term = models.ForeignKey(Term, models.CASCADE, related_name="usages")
+    term = models.ForeignKey(Term, models.CASCADE, related_name="usages", db_index=False)
     spans = models.JSONField(help_text="[start, end] pairs, in code points.")
     # The usage of the same term that stands for this exact or near copy; never itself a duplicate.
     duplicate_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="duplicates")
+    similarity = models.FloatField(null=True, help_text="To `duplicate_of`, for a near copy.")
     rating = models.PositiveSmallIntegerField(null=True, help_text="The prefilter's best, from 1 to 5.")
     is_rejected = models.BooleanField(default=False, help_text="By the prefilter.")
 
@@ -46,6 +47,48 @@ class Usage(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sentence", "term"], name="usage_stored_once")]
+        # Covers the funnel, which then counts a collection without reading its rows.
+        indexes = [
+            models.Index(fields=["term", "is_rejected", "duplicate_of", "similarity"], name="usages_by_fate")
+        ]
+
+
+class Reading(models.Model):
+    """What mining met in one file, stored or not: the top of the funnel. Mining it again replaces this."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="readings", db_index=False)
+    key = models.BigIntegerField(help_text="Tells files apart by their content and how they were read.")
+    documents = models.PositiveBigIntegerField()
+    left_out = models.PositiveBigIntegerField(help_text="Deleted, over 18, or from another subreddit.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "key"], name="file_counted_once")]
+
+
+class Sighting(models.Model):
+    """How often a reading met a term."""
+
+    reading = models.ForeignKey(Reading, models.CASCADE, related_name="sightings")
+    term = models.ForeignKey(Term, models.CASCADE, related_name="sightings")
+    found = models.PositiveBigIntegerField()
+    wrong_length = models.PositiveBigIntegerField()
+
+
+class PromptVersion(models.Model):
+    """A curator's wording of one of the built-in prompts. Rows are only ever added."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="prompts", db_index=False)
+    name = models.CharField(max_length=20)
+    version = models.PositiveIntegerField()
+    template = models.TextField()
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-version"]
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "name", "version"], name="prompt_numbered_once")
+        ]
 
 
 class Withdrawal(models.Model):

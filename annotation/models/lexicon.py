@@ -1,6 +1,7 @@
 from django.db import models
+from django.urls import reverse
 
-from slangq.accounts.models import Collection
+from slangq.accounts.models import Collection, User
 
 
 class Source(models.Model):
@@ -57,6 +58,9 @@ class Term(models.Model):
     def __str__(self) -> str:
         return self.headword
 
+    def get_absolute_url(self) -> str:
+        return reverse("lexicon:term", args=[self.collection.slug, self.pk])
+
 
 class SenseQuerySet(models.QuerySet["Sense"]):
     def current(self) -> "SenseQuerySet":
@@ -74,7 +78,9 @@ class Sense(models.Model):
     number = models.PositiveSmallIntegerField(help_text="From 1, among the term's senses of its kind.")
     is_ordinary = models.BooleanField(default=False, help_text="A contrast, such as bear the animal.")
     definition = models.TextField(blank=True)
+    is_gold = models.BooleanField(default=False, help_text="A merge never replaces it unasked.")
     alternatives = models.JSONField(default=list, help_text="Paraphrases that a person has accepted.")
+    drafts = models.JSONField(default=list, help_text="A model's paraphrases, waiting for a person.")
     sources = models.ManyToManyField(Source, blank=True, related_name="senses")
     tags = models.ManyToManyField(Tag, blank=True, related_name="senses")
     synonyms = models.ManyToManyField("self", blank=True)
@@ -88,3 +94,44 @@ class Sense(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["term", "is_ordinary", "number"], name="sense_numbered_once")
         ]
+
+
+class Example(models.Model):
+    """A dictionary's own example. Nobody has labelled it, so it is internal like any mined sentence."""
+
+    sense = models.ForeignKey(Sense, models.CASCADE, related_name="examples")
+    source = models.ForeignKey(Source, models.RESTRICT, related_name="examples")
+    text = models.TextField()
+    fingerprint = models.BigIntegerField(db_index=True, help_text="So that a takedown finds it.")
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Merge(models.Model):
+    """That one sense was folded into another. An undone merge stays, so that the pair is left alone."""
+
+    sense = models.ForeignKey(Sense, models.CASCADE, related_name="+")
+    into = models.ForeignKey(Sense, models.CASCADE, related_name="+")
+    similarity = models.FloatField(null=True, help_text="The cosine; empty where a curator chose the pair.")
+    gained = models.JSONField(help_text="The ids of the tags, sources and synonyms that `into` took over.")
+    is_undone = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["-pk"]
+
+
+class Change(models.Model):
+    """One line of the lexicon's history. It outlives what it is about, and never holds an example."""
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="changes")
+    term = models.ForeignKey(Term, models.SET_NULL, null=True, related_name="changes")
+    subject = models.CharField(max_length=200)
+    what = models.CharField(max_length=300)
+    before = models.TextField(blank=True)
+    after = models.TextField(blank=True)
+    by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]

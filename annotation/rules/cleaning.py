@@ -1,0 +1,78 @@
+"""From text as it was posted to text as it is stored: no markup, and nothing that names its author.
+
+Each pattern stands behind a test for a substring, which is many times cheaper than running it.
+"""
+
+import html
+import re
+import unicodedata
+
+LINK, USER, EMAIL = MASKS = "[link]", "[user]", "[email]"
+
+INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+PATH = r"""(?:[^\s<>"“”()\[\]]|\([^\s()]{0,200}\))*(?<![.,;:!?'’*])"""
+LINKS = re.compile(rf"(?:https?://|ftp://|www\.){PATH}", re.IGNORECASE)
+BARE_LINKS = re.compile(rf"(?<![\w.-])(?:[a-z0-9-]+\.)+(?:(?:com|org|net|edu|gov)\b|[a-z]{{2,6}}(?=/\w)){PATH}")
+HAS_BARE_LINK = re.compile(r"\.(?:(?:com|org|net|edu|gov)\b|[a-z]{2,6}/\w)")
+EMAILS = re.compile(r"(?<![\w.+@-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+HANDLES = re.compile(r"(?<![\w@])@\w+(?:[.@-]\w+)*")
+REDDIT_USERS = re.compile(r"(?<![\w/])/?(?:[uU]|user)/[\w-]{3,}")
+
+MARKDOWN_LINKS = re.compile(r"!?\[([^\[\]\n]*)\] ?\((?:[^()\n]|\([^()\n]*\))*\)")
+LINE_MARKS = re.compile(r"\n *(?:(?:>(?!!) *|#{1,6} +|[*+-] +|\d{1,3}\. +)+|[*_-]{3,} *(?=\n|$))")
+ESCAPES = re.compile(r"\\([^\w\s]|_)")
+PAIRED_MARKS = {
+    mark: re.compile(pattern)
+    for mark, pattern in {
+        "*": r"\*(?<![\w\\*]\*)\*{0,2}([^\s*](?:[^*\n]*[^\s*\\])?)\*{1,3}(?!\w)",
+        "_": r"_(?<![\w\\]_)_{0,2}([^\s_](?:[^_\n]*[^\s_\\])?)_{1,3}(?!\w)",
+        "~": r"~~([^~\n]+)~~",
+        "`": r"`{1,3}([^`]+)`{1,3}",
+        "!<": r">!([^<>\n]+)!<",
+        "^": r"\^(?<!\S\^)\^{0,9}(?:\(([^()\n]*)\)|(?=\w))",
+    }.items()
+}
+BRACKETED = re.compile(r"\[([^\[\]]+)\]")
+
+
+def tidy(text: str) -> str:
+    """Composed characters, single spaces and no empty lines, with links and handles masked."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text)
+    if text.isprintable() and "  " not in text:
+        return masked(text.strip())
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    if not all(map(str.isprintable, lines)):
+        lines = [" ".join(INVISIBLE.sub("", line).split()) for line in lines]
+    return masked("\n".join(filter(None, lines)))
+
+
+def masked(text: str) -> str:
+    if "://" in text or "www." in text or "WWW." in text:
+        text = LINKS.sub(LINK, text)
+    if "@" in text:
+        text = HANDLES.sub(USER, EMAILS.sub(EMAIL, text))
+    if HAS_BARE_LINK.search(text):
+        text = BARE_LINKS.sub(LINK, text)
+    return REDDIT_USERS.sub(USER, text) if "/" in text else text
+
+
+def without_entities(text: str) -> str:
+    """Twice over, as Reddit escapes the entities that people type."""
+    text = text.replace("&gt;", ">").replace("&lt;", "<").replace("&amp;", "&")
+    return html.unescape(text) if "&" in text and ";" in text else text
+
+
+def without_markdown(text: str) -> str:
+    if "](" in text:
+        text = MARKDOWN_LINKS.sub(r"\1", text)
+    text = LINE_MARKS.sub("\n", "\n" + text)[1:]
+    for mark, pattern in PAIRED_MARKS.items():
+        if mark in text:
+            text = pattern.sub(r"\1", text)
+    return ESCAPES.sub(r"\1", text) if "\\" in text else text
+
+
+def without_brackets(text: str) -> str:
+    """Urban Dictionary writes a link to another entry as [entry]."""
+    return BRACKETED.sub(r"\1", text)

@@ -1,0 +1,216 @@
+"""Finding terms in text: whole words, in any letter case, inflected or stretched.
+
+The search runs over the text's *shadow*: a byte for each code point, in which ASCII letters and digits are
+in lower case and all else is a space. Patterns have a space at each end, so the automaton itself passes
+over "bi" in "bicycle", and only the few whole words that it reports are checked against the real text.
+"""
+
+import re
+import string
+import unicodedata
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate, groupby, pairwise
+from typing import Generic, TypeVar
+
+from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
+
+from annotation.rules.cleaning import MASKS
+from annotation.rules.inflections import inflections
+from annotation.rules.text import term_key
+
+Key = TypeVar("Key", bound=Hashable)
+Span = tuple[int, int]
+
+SHADOW = bytes(ord(chr(byte).lower() if byte < 128 and chr(byte).isalnum() else " ") for byte in range(256))
+STRETCHES = [3 * letter.encode() for letter in string.ascii_lowercase]
+REPEATS = re.compile(r"([a-z])\1+")
+SHADOW_WORD = re.compile(rb"[^ ]+")
+JOINERS = "'’_"
+# A DFA is twice as fast, but takes a few kilobytes for each pattern.
+MOST_PATTERNS_IN_A_DFA = 20_000
+
+key_of = lru_cache(maxsize=50_000)(term_key)
+
+
+def shadow(text: str) -> bytes:
+    return f" {text} ".encode("ascii", "replace").translate(SHADOW)
+
+
+@lru_cache(maxsize=50_000)
+def squeezed(spelling: str) -> str:
+    return REPEATS.sub(lambda run: run[1], spelling)
+
+
+def folded(text: str) -> str:
+    """Lower case, with the length kept: İ alone would become two code points."""
+    return text.replace("İ", "i").lower().replace("-", " ").replace("’", "'")
+
+
+def is_word_character(character: str) -> bool:
+    return character.isalnum() or (unicodedata.category(character)[0] == "M" and character != "\ufe0f")
+
+
+def is_whole(text: str, start: int, end: int) -> bool:
+    before, after = text[start - 1] if start else " ", text[end : end + 1] or " "
+    if before == " " and after in " .,!?":
+        return True
+    if is_word_character(before) and is_word_character(text[start]):
+        return False
+    if is_word_character(after) and is_word_character(text[end - 1]):
+        return False
+    # The t of "don't" is no word, nor is its don; but tea is one in "tea's".
+    is_joined_on = before in JOINERS and start > 1 and text[start - 2].isalnum()
+    runs_on = text[end : end + 2].lower() in ("'t", "’t") or (after == "_" and text[end + 1 : end + 2].isalnum())
+    return not (is_joined_on or runs_on or text[start - 1 : end + 1] in MASKS)
+
+
+def run_lengths(spelling: str) -> list[int]:
+    return [len(list(run)) for _, run in groupby(spelling)]
+
+
+def outermost(matches: list[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
+    """In order, less each match that lies inside another."""
+    kept, reach = [], 0
+    for match in sorted(matches, key=lambda match: (match[0], -match[1])):
+        if match[1] > reach:
+            kept.append(match)
+            reach = match[1]
+    return kept
+
+
+def hints(pattern: bytes) -> list[bytes]:
+    """What shows of a pattern while markup or extra spaces may still stand between its words."""
+    words = pattern.split()
+    if len(words) == 1:
+        return [b" %s " % words[0]]
+    first, second = max(pairwise(words), key=lambda pair: len(pair[0]) + len(pair[1]))
+    near = [b" " + first + b" " * gap + second + b" " for gap in (1, 2, 3)]
+    return [*near, b" %s    " % first, b" %s  http" % first]
+
+
+class Matcher(Generic[Key]):
+    """`Matcher({7: ["slay"], 8: ["femme", "fem"]}).find("Slayyy!")` is `{7: [(0, 6)]}`.
+
+    Each term is a headword and then its variants.
+    """
+
+    def __init__(self, terms: Mapping[Key, Sequence[str]]) -> None:
+        spellings = [(key, [term_key(each) for each in terms[key]]) for key in terms]
+        spellings.sort(key=lambda term: term[1][0])  # so that a tie does not hang on the lexicon's order
+        claims = [
+            *((each[0], key) for key, each in spellings),
+            *((form, key) for key, each in spellings for form in each[1:]),
+            *((form, key) for key, each in spellings for base in each for form in inflections(base)),
+        ]
+        # The terms that each form fits, the strongest claim first.
+        self._owners: dict[str, list[Key]] = {}
+        for form, key in claims:
+            if form:
+                self._owners.setdefault(form, []).append(key)
+        shadows = {form: shadow(form) for form in self._owners}
+        self._patterns = [*STRETCHES, *{each for each in shadows.values() if each.strip()}]
+        self._automaton = BytesAhoCorasick(self._patterns)
+        # Other scripts and emoji cast no shadow.
+        others = [form for form, each in shadows.items() if not each.strip()]
+        self._others = AhoCorasick(others) if others else None
+
+    def find(self, text: str) -> dict[Key, list[Span]]:
+        """Each term's spans, in code points. A term inside a longer one does not count."""
+        found: dict[Key, list[Span]] = {}
+        for start, end, key in self.matches(text):
+            spans = found.setdefault(key, [])
+            if not spans or spans[-1][1] <= start:
+                spans.append((start, end))
+        return found
+
+    def matches(self, text: str) -> list[tuple[int, int, Key]]:
+        forms = self._forms_in(text)
+        if len(forms) > 1:
+            forms = outermost(forms)
+        return [(start, end, self._owners[form][0]) for start, end, form in forms]
+
+    def spans_of(self, key: Key, text: str) -> list[Span]:
+        """Where a term stands in a text that is known to use it, even if another has the better claim."""
+        if spans := self.find(text).get(key):
+            return spans
+        own = [match for match in self._forms_in(text) if key in self._owners[match[2]]]
+        return [(start, end) for start, end, _ in outermost(own)]
+
+    def screen(self, texts: Sequence[str]) -> list[str]:
+        """Those that may hold a term once they are cleaned: one pass over all of them, before any cleaning."""
+        joined = " ".join(texts)
+        cast = shadow(joined)
+        places = [
+            start
+            for pattern, start, _ in self._screen.find_matches_as_indexes(cast, overlapping=True)
+            if pattern >= len(STRETCHES) or self._is_stretched_word(cast, start)
+        ]
+        if self._others:
+            places += [start for _, start, _ in self._others.find_matches_as_indexes(folded(joined))]
+        ends = list(accumulate([len(text) + 1 for text in texts]))
+        return [texts[index] for index in sorted({bisect(ends, place) for place in places})]
+
+    @cached_property
+    def _screen(self) -> BytesAhoCorasick:
+        decomposed = [shadow(unicodedata.normalize("NFD", form)) for form in self._owners if not form.isascii()]
+        whole = [*self._patterns[len(STRETCHES) :], *filter(bytes.strip, decomposed)]
+        patterns = [*STRETCHES, *{hint for pattern in whole for hint in hints(pattern)}]
+        fits = len(patterns) <= MOST_PATTERNS_IN_A_DFA
+        return BytesAhoCorasick(patterns, implementation=Implementation.DFA if fits else None)
+
+    def _forms_in(self, text: str) -> list[tuple[int, int, str]]:
+        cast, found, stretches = shadow(text), [], []
+        for pattern, start, end in self._automaton.find_matches_as_indexes(cast, overlapping=True):
+            if pattern < len(STRETCHES):
+                stretches.append(start)
+            elif (form := key_of(text[start : end - 2])) in self._owners:
+                found.append((start, end - 2, form))
+        if stretches:
+            found += self._stretched_forms(text, cast, stretches)
+        if self._others:
+            lower = folded(text)
+            others = self._others.find_matches_as_indexes(lower, overlapping=True)
+            found += [(start, end, lower[start:end]) for _, start, end in others]
+        return [match for match in found if is_whole(text, match[0], match[1])]
+
+    @cached_property
+    def _by_squeezed(self) -> dict[str, list[str]]:
+        forms = defaultdict(list)
+        for form in self._owners:
+            forms[squeezed(form)].append(form)
+        return dict(forms)
+
+    @cached_property
+    def _squeezed_words(self) -> set[str]:
+        return {word for form in self._by_squeezed for word in shadow(form).decode().split()}
+
+    @cached_property
+    def _most_words(self) -> int:
+        return max(len(pattern.split()) for pattern in self._patterns)
+
+    def _is_stretched_word(self, cast: bytes, place: int) -> bool:
+        if cast[place - 1] == cast[place]:  # the same run, which may be very long
+            return False
+        start, end = cast.rfind(b" ", max(place - 100, 0), place), cast.find(b" ", place, place + 100)
+        return min(start, end) >= 0 and squeezed(cast[start + 1 : end].decode()) in self._squeezed_words
+
+    def _stretched_forms(self, text: str, cast: bytes, places: list[int]) -> Iterator[tuple[int, int, str]]:
+        """A letter written three times or more is a stretch; twice, it may be another word (as, ass)."""
+        places = [place for place in places if self._is_stretched_word(cast, place)]
+        words = [word.span() for word in SHADOW_WORD.finditer(cast)] if places else []
+        for stretched in {bisect(words, (place, len(cast))) - 1 for place in places}:
+            for first in range(max(stretched - self._most_words + 1, 0), stretched + 1):
+                for _, last in words[stretched : first + self._most_words]:
+                    start, end = words[first][0] - 1, last - 1
+                    if form := self._unstretched(term_key(text[start:end])):
+                        yield start, end, form
+
+    def _unstretched(self, written: str) -> str | None:
+        lengths = run_lengths(written)
+        for form in self._by_squeezed.get(squeezed(written), []):
+            if all(map(int.__ge__, lengths, run_lengths(form))):
+                return form
+        return None
