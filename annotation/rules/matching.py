@@ -81,6 +81,15 @@ def outermost(matches: list[tuple[int, int, str]]) -> list[tuple[int, int, str]]
     return kept
 
 
+def spans_by_term(matches: Sequence[tuple[int, int, Key]], origin: int = 0) -> dict[Key, list[Span]]:
+    found: dict[Key, list[Span]] = {}
+    for start, end, key in matches:
+        spans = found.setdefault(key, [])
+        if not spans or spans[-1][1] <= start - origin:
+            spans.append((start - origin, end - origin))
+    return found
+
+
 def hints(pattern: bytes) -> list[bytes]:
     """What shows of a pattern while markup or extra spaces may still stand between its words."""
     words = pattern.split()
@@ -119,12 +128,7 @@ class Matcher(Generic[Key]):
 
     def find(self, text: str) -> dict[Key, list[Span]]:
         """Each term's spans, in code points. A term inside a longer one does not count."""
-        found: dict[Key, list[Span]] = {}
-        for start, end, key in self.matches(text):
-            spans = found.setdefault(key, [])
-            if not spans or spans[-1][1] <= start:
-                spans.append((start, end))
-        return found
+        return spans_by_term(self.matches(text))
 
     def matches(self, text: str) -> list[tuple[int, int, Key]]:
         forms = self._forms_in(text)
@@ -137,7 +141,7 @@ class Matcher(Generic[Key]):
         if spans := self.find(text).get(key):
             return spans
         own = [match for match in self._forms_in(text) if key in self._owners[match[2]]]
-        return [(start, end) for start, end, _ in outermost(own)]
+        return spans_by_term([(start, end, key) for start, end, _ in outermost(own)]).get(key, [])
 
     def screen(self, texts: Sequence[str]) -> list[str]:
         """Those that may hold a term once they are cleaned: one pass over all of them, before any cleaning."""

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+from annotation.rules.matching import Span, spans_by_term
+
 # Stands for the space between two subtitle cues, where a sentence that runs on too long may be cut.
 CUE = "\x1f"
-CONTEXT = 200
+CONTEXT = 400
 ABBREVIATIONS = ["Mr", "Ms", "Mx", "Dr", "St", "Jr", "vs", "cf", "Mrs", "Prof", r"e\.g", r"i\.e", r"\.[A-Z]"]
 # People often start a sentence in lower case, so only a known abbreviation or an ellipsis carries one on.
 ENDING = re.compile(
@@ -20,27 +22,30 @@ ENDING = re.compile(
 )
 
 Match = tuple[int, int, Any]
+# A sentence, each term's spans in it, and the sentences before and after it.
+Passage = tuple[str, dict[Any, list[Span]], str, str]
 
 
 def token_count(sentence: str) -> int:
     return len(sentence.split())
 
 
-def sentences_around(text: str, matches: Sequence[Match], longest: int) -> Iterator[tuple[int, int, list[Match]]]:
-    """The start and end of each sentence that holds some of `matches`, which are in order, and those."""
-    cuts = [0, *[ending.end() for ending in ENDING.finditer(text)], len(text) + 1]
+def passages(text: str, matches: Sequence[Match], longest: int) -> Iterator[Passage]:
+    """Each sentence that holds some of `matches`, which are in order."""
+    cuts = [0, 0, *[ending.end() for ending in ENDING.finditer(text)], len(text) + 1, len(text) + 1]
     if CUE in text:
         cuts = sorted([*cuts, *(cut for run in pairwise(cuts) for cut in cuts_at_cues(text, *run, longest))])
-    start, end, held = 0, 0, list[Match]()
+        text = text.replace(CUE, " ")
+    runs: list[list[Any]] = []
     for match in matches:
-        if match[0] >= end:
-            if held:
-                yield start, end - 1, held
-            start, held = cuts[bisect(cuts, match[0]) - 1], []
-        end = cuts[bisect(cuts, match[1])]  # never inside a term, such as "dr. feelgood"
-        held.append(match)
-    if held:
-        yield start, end - 1, held
+        if not runs or match[0] >= cuts[runs[-1][1]]:
+            runs.append([bisect(cuts, match[0]) - 1, 0, []])
+        runs[-1][1] = bisect(cuts, match[1])  # never inside a term, such as "dr. feelgood"
+        runs[-1][2].append(match)
+    for first, last, held in runs:
+        start, end = cuts[first], cuts[last]
+        before, after = text[cuts[first - 1] : start].strip(), text[end : cuts[last + 1]].strip()
+        yield text[start : end - 1], spans_by_term(held, start), before[-CONTEXT:], after[:CONTEXT]
 
 
 def cuts_at_cues(text: str, start: int, end: int, longest: int) -> Iterator[int]:
@@ -53,13 +58,3 @@ def cuts_at_cues(text: str, start: int, end: int, longest: int) -> Iterator[int]
             yield start
             left, size = left - size, 0
         start, size = start + len(cue) + 1, size + count
-
-
-def context(text: str, start: int, end: int) -> tuple[str, str]:
-    """A little of what stands on each side, in whole words."""
-    before, after = text[max(start - CONTEXT, 0) : start], text[end : end + CONTEXT]
-    if start > CONTEXT:
-        before = "…" + before.partition(" ")[2]
-    if end + CONTEXT < len(text):
-        after = after.rpartition(" ")[0] + "…"
-    return before.replace(CUE, " ").strip(), after.replace(CUE, " ").strip()

@@ -1,0 +1,34 @@
+"""A corpus's usages as rows. The context around a sentence is never exported."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Any
+
+import orjson
+from django.db.models import QuerySet
+
+from annotation.models.corpus import Usage
+from slangq.bulk import BATCH, json_text
+from slangq.tables import csv_chunks, jsonl_chunks
+
+HEADER = ["id", "term", "sentence", "spans", "source", "synthetic", "rating", "rejected", "duplicate_of"]
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+def export(usages: QuerySet[Usage], kind: Format) -> Iterator[bytes]:
+    return csv_chunks(HEADER, rows(usages)) if kind == Format.CSV else jsonl_chunks(rows(usages))
+
+
+def rows(usages: QuerySet[Usage]) -> Iterator[dict[str, Any]]:
+    values = usages.order_by("pk").values_list(
+        "pk", "term__headword", "sentence__text", json_text("spans"), "sentence__source__name",
+        "sentence__source__is_synthetic", "rating", "is_rejected", "duplicate_of",
+    )  # fmt: skip
+    for each in values.iterator(BATCH):
+        row = dict(zip(HEADER, each, strict=True))
+        row["spans"] = orjson.loads(row["spans"])
+        yield row

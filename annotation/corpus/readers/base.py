@@ -1,0 +1,33 @@
+from collections.abc import Iterator
+
+from annotation.corpus.options import Options
+from annotation.rules.cleaning import tidy
+from slangq.tables import Rejections, Table
+from slangq.tables.files import UserFile
+
+BATCH = 2000
+
+
+class Reader:
+    format = ""
+    source = ""  # where the format tells it
+    takes: tuple[str, ...] = ()  # the options that apply to this format alone
+    table: Table | None = None
+
+    def __init__(self, file: UserFile, options: Options) -> None:
+        self.file, self.options = file, options
+        self.is_whole = options.whole
+        self.documents = 0  # read so far, with those left out
+        self.left_out = 0
+        self._rejections = Rejections()
+
+    @property
+    def rejections(self) -> Rejections:
+        return self.table.rejections if self.table else self._rejections
+
+    def batches(self) -> Iterator[list[str]]:
+        """The texts as they stand. Most hold no term, so they are cleaned only once they are known to."""
+        raise NotImplementedError
+
+    def clean(self, text: str) -> str:
+        return tidy(text)

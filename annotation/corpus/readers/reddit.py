@@ -1,0 +1,91 @@
+"""Pushshift and Arctic Shift dumps, of comments or of posts. The author's field is never even decoded."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from annotation.corpus.readers.base import BATCH
+from annotation.corpus.readers.prose import TableReader
+from annotation.rules.cleaning import tidy, without_entities, without_markdown
+from slangq.bulk import batched
+from slangq.tables.records import is_json_lines
+from slangq.tables.rows import as_text, name_key
+
+GONE = {"[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]", "[ Removed by moderator ]"}
+
+
+class Afterwards(msgspec.Struct, gc=False):
+    """What Arctic Shift found when it looked again."""
+
+    was_deleted_later: bool | None = None
+
+
+class Post(msgspec.Struct, gc=False):
+    subreddit: str | None = None
+    body: str | None = None
+    title: str | None = None
+    selftext: str | None = None
+    over_18: bool | None = None
+    removed_by_category: str | None = None
+    afterwards: Afterwards | None = msgspec.field(default=None, name="_meta")
+
+
+decode = msgspec.json.Decoder(Post).decode
+
+
+def subreddit_key(name: str) -> str:
+    return name.strip().strip("/").lower().removeprefix("r/")
+
+
+def post_from(cells: Any) -> Post:
+    """From a dump that has been turned into a spreadsheet."""
+    given = {name_key(heading): as_text(value) for heading, value in cells.items()}
+    return Post(
+        *map(given.get, ["subreddit", "body", "title", "selftext"]),  # type: ignore[arg-type]
+        over_18=given.get("over18", "").lower() in ("true", "1", "yes"),
+        removed_by_category=given.get("removedbycategory"),
+    )
+
+
+class RedditReader(TableReader):
+    format = source = "Reddit"
+    takes = ("subreddits",)
+
+    def batches(self) -> Iterator[list[str]]:
+        wanted = set(map(subreddit_key, self.options.subreddits))
+        for posts in self.posts():
+            texts = [
+                post.body or f"{post.title or ''}\n{post.selftext or ''}"
+                for post in posts
+                if (not wanted or (post.subreddit or "").lower() in wanted)
+                and (post.body or post.selftext) not in GONE
+                and not (post.over_18 or post.removed_by_category or post.title in GONE)
+                and not (post.afterwards and post.afterwards.was_deleted_later)
+            ]
+            self.documents += len(posts)
+            self.left_out += len(posts) - len(texts)
+            yield [without_entities(text) if "&" in text else text for text in texts]
+
+    def posts(self) -> Iterator[list[Post]]:
+        if not self.table.is_json or not is_json_lines(self.file):
+            yield from batched((post_from(row.cells) for row in self.table), BATCH)
+            return
+        done = 0
+        for lines in self.file.batches():
+            try:
+                yield list(map(decode, lines))
+            except (msgspec.DecodeError, RecursionError):
+                yield list(self.sound_posts(lines, done + 1))
+            done += len(lines)
+
+    def sound_posts(self, lines: list[str], first: int) -> Iterator[Post]:
+        for number, line in enumerate(lines, first):
+            try:
+                yield decode(line.lstrip("\0"))  # some of Pushshift's files have runs of NUL between lines
+            except (msgspec.DecodeError, RecursionError):
+                if line.strip():
+                    self.rejections.add(f"line {number:,}", "it is not a comment or post in valid JSON.")
+
+    def clean(self, text: str) -> str:
+        return tidy(without_markdown(text))

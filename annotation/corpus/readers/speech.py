@@ -1,0 +1,128 @@
+"""Subtitles and podcast transcripts. Speakers' names and sound effects are not part of what was said."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from annotation.corpus.readers.base import Reader
+from annotation.corpus.readers.prose import TableReader, in_batches
+from annotation.rules.cleaning import tidy
+from annotation.rules.sentences import CUE
+from slangq.tables.files import UserFile
+
+# A longer silence ends a sentence that has no full stop.
+PAUSE_SECONDS = 3
+TIME = r"((?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,3})?)"
+TIMING = re.compile(rf"^[ \t]*{TIME} *--> *{TIME}", re.MULTILINE)
+VOICE = re.compile(r"<v[ .]([^<>]*)>")
+TAGS = re.compile(r"</?[a-zA-Z\d][^<>]*>|\{\\[^{}]*\}")
+NOT_SPEECH = re.compile(r"\[[^\[\]]*\]|\([^()a-z]*\)|^[- ]*\([^()]*\)|[♪♫]", re.MULTILINE)
+NEW_SPEAKER = re.compile(r"(?:[-–—]|>>+)? *(?:[A-Z][\w.'’]*(?: [A-Z\d][\w.'’]*){0,2}:(?: +|$))?")
+
+
+class Cue(NamedTuple):
+    start: float
+    end: float
+    speaker: str
+    lines: list[str]
+
+
+def has_cues(file: UserFile) -> bool:
+    start = file.head[:2000].lstrip()
+    is_srt = bool(TIMING.match(start.lstrip("0123456789").lstrip("\n")))
+    return file.ending in (".srt", ".vtt") or start.startswith("WEBVTT") or is_srt
+
+
+def seconds(time: str) -> float:
+    return sum(float(part) * 60**place for place, part in enumerate(reversed(time.replace(",", ".").split(":"))))
+
+
+def speech(cues: Iterable[Cue]) -> str:
+    """Cues joined by CUE where a sentence may run on, and by a line break where none can."""
+    pieces, last = [], Cue(0, 0, "", [])
+    for cue in cues:
+        gap = "\n" if cue.speaker != last.speaker or cue.start - last.end > PAUSE_SECONDS else CUE
+        # YouTube's captions roll: each cue repeats the last line of the one before.
+        is_rolling = cue.lines[:1] == last.lines[-1:] and len(" ".join(cue.lines).split()) > 1
+        for line in NOT_SPEECH.sub(" ", "\n".join(cue.lines[is_rolling:])).split("\n"):
+            said = NEW_SPEAKER.sub("", line.strip(), count=1)
+            gap = gap if said == line.strip() else "\n"
+            if said := tidy(said):
+                pieces += [gap, said]
+                gap = " "
+        last = cue
+    return "".join(pieces[1:])
+
+
+class SubtitleReader(Reader):
+    """SRT and WebVTT. A file is one document."""
+
+    format = "subtitles"
+
+    def batches(self) -> Iterator[list[str]]:
+        self.documents, self.is_whole = 1, False
+        if not TIMING.search(self.file.head):
+            raise self.file.error("there are no cues in it: no line has a start time, “-->” and an end time.")
+        return in_batches(speech(cues) for cues in self.scenes())
+
+    def scenes(self) -> Iterator[list[Cue]]:
+        """Cut at pauses, which no sentence crosses, so that a file of any length streams."""
+        cues: list[Cue] = []
+        for cue in self.cues():
+            if len(cues) > 1000 and (cue.start - cues[-1].end > PAUSE_SECONDS or len(cues) > 20_000):
+                yield cues
+                cues = []
+            cues.append(cue)
+        yield cues
+
+    def cues(self) -> Iterator[Cue]:
+        cue, is_open = None, False
+        for number, line in enumerate(self.file.lines(), 1):
+            if timing := TIMING.match(line):
+                if cue and is_open and cue.lines and cue.lines[-1].isdigit():
+                    cue.lines.pop()  # the next cue's number, with no empty line before it
+                yield from [cue] if cue else []
+                cue, is_open = Cue(seconds(timing[1]), seconds(timing[2]), "", []), True
+            elif is_open and cue and line:
+                cue = cue._replace(speaker=voice[1]) if (voice := VOICE.search(line)) else cue
+                cue.lines.extend(filter(None, [html.unescape(TAGS.sub("", line)).strip()]))
+            elif cue and cue.lines:
+                is_open = False
+                if "-->" in line:
+                    self.rejections.add(f"line {number:,}", "its times cannot be read, so the cue is left out.")
+        yield from [cue] if cue else []
+
+    def clean(self, text: str) -> str:
+        return text
+
+
+class PodcastReader(TableReader):
+    """Podcasting 2.0 JSON, whose segments may be single words. A file is one document."""
+
+    format = "podcast transcript"
+    takes = ()
+
+    def batches(self) -> Iterator[list[str]]:
+        self.documents, self.is_whole = 1, False
+        yield [speech(self.cues())]
+
+    def cues(self) -> Iterator[Cue]:
+        speaker = ""
+        for row in self.table:
+            start, end = (row.cells.get(name) for name in ("startTime", "endTime"))
+            speaker = str(row.cells.get("speaker") or speaker)
+            times = (start, end) if isinstance(start, int | float) and isinstance(end, int | float) else (0, 0)
+            yield Cue(*times, speaker, [row["text"]])
+
+    def clean(self, text: str) -> str:
+        return text
+
+
+class SporcReader(TableReader):
+    """The Structured Podcast Research Corpus: a document for each episode, or for each speaker's turn."""
+
+    format = source = "SPoRC"
+
+    def clean(self, text: str) -> str:
+        return tidy(NOT_SPEECH.sub(" ", text))

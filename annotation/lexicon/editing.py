@@ -1,0 +1,127 @@
+"""A curator's changes to a lexicon. Each goes into the history, and none loses a label or alters a release."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+
+from annotation.lexicon import history
+from annotation.lexicon.entries import Entry, Meaning, distinct_variants, one_line, wording_key
+from annotation.lexicon.history import sense_name
+from annotation.lexicon.importing import hold
+from annotation.models.lexicon import Sense, Source, Tag, Term
+from annotation.rules.text import term_key
+from slangq.accounts.models import Collection, User
+from slangq.errors import InputError
+
+
+def check(entry: Entry) -> None:
+    if fault := entry.fault():
+        raise InputError(f"The {fault[1]} cannot be saved: {fault[0]}")
+
+
+@transaction.atomic
+def find_or_add_term(collection: Collection, headword: str, *, by: User) -> Term:
+    check(Entry(headword))
+    hold(collection)
+    term, is_new = collection.terms.get_or_create(key=term_key(headword), defaults={"headword": one_line(headword)})
+    if is_new:
+        term.senses.create(number=1)
+        history.record(term, "Added the term", by=by)
+    return term
+
+
+@transaction.atomic
+def add_term(
+    collection: Collection, headword: str, variants: Sequence[str] = (), definition: str = "", *, by: User
+) -> Term:
+    refuse_if_taken(collection.terms.all(), headword)
+    term = edit_term(find_or_add_term(collection, headword, by=by), variants=variants, by=by)
+    if definition:
+        add_sense(term, definition, by=by)
+    return term
+
+
+def refuse_if_taken(others: Any, headword: str) -> None:
+    if other := others.filter(key=term_key(headword)).first():
+        raise InputError(f"The lexicon already has “{other.headword}”.")
+
+
+@transaction.atomic
+def edit_term(term: Term, headword: str | None = None, variants: Sequence[str] | None = None, *, by: User) -> Term:
+    old = {"headword": term.headword, "variants": term.variants}
+    headword = term.headword if headword is None else one_line(headword)
+    variants = distinct_variants(headword, list(term.variants if variants is None else variants))
+    check(Entry(headword, variants))
+    hold(term.collection)
+    refuse_if_taken(term.collection.terms.exclude(pk=term.pk), headword)
+    term.headword, term.key, term.variants = headword, term_key(headword), variants
+    term.save()
+    history.record_differences(term, "", old, {"headword": headword, "variants": variants}, by=by)
+    return term
+
+
+@transaction.atomic
+def add_sense(term: Term, definition: str, *, is_ordinary: bool = False, by: User) -> Sense:
+    """A sense that still needs its definition takes this one. If the term has it already, that is the sense."""
+    if not wording_key(definition):
+        raise InputError("A sense needs a definition.")
+    check(Entry(term.headword, senses=[Meaning(definition)]))
+    hold(term.collection)
+    alike = term.senses.filter(is_ordinary=is_ordinary)
+    for sense in alike.current():
+        if wording_key(sense.definition) == wording_key(definition):
+            return sense
+    number = (alike.aggregate(last=Max("number"))["last"] or 0) + 1
+    sense = alike.current().filter(definition="").first() or Sense(term=term, number=number, is_ordinary=is_ordinary)
+    sense.definition, sense.is_gold = one_line(definition), True
+    sense.save()
+    history.record(term, f"Added {sense_name(sense)}", after=sense.definition, by=by)
+    return sense
+
+
+def described(sense: Sense) -> dict[str, Any]:
+    return {
+        "definition": sense.definition,
+        "gold mark": sense.is_gold,
+        "alternatives": sense.alternatives,
+        "labels": [tag.name for tag in sense.tags.all()],
+        "sources": [source.name for source in sense.sources.all()],
+        "synonyms": list(sense.synonyms.values_list("term__headword", flat=True)),
+    }
+
+
+@transaction.atomic
+def edit_sense(
+    sense: Sense,
+    *,
+    definition: str | None = None,
+    is_gold: bool | None = None,
+    alternatives: Sequence[str] | None = None,
+    tags: Iterable[Tag] | None = None,
+    sources: Iterable[Source] | None = None,
+    synonyms: Iterable[Sense] | None = None,
+    by: User,
+) -> Sense:
+    """Whatever is not given stays as it is. A definition that a curator rewrites is gold."""
+    old = described(Sense.objects.get(pk=sense.pk))
+    if is_gold is not None:
+        sense.is_gold = is_gold
+    if definition is not None and one_line(definition) != old["definition"]:
+        if not wording_key(definition):
+            raise InputError("A sense needs a definition.")
+        sense.definition, sense.is_gold, sense.drafts = one_line(definition), True, []
+    if alternatives is not None:
+        sense.alternatives = list(dict.fromkeys(filter(None, map(one_line, alternatives))))
+    check(Entry(sense.term.headword, senses=[Meaning(sense.definition, sense.alternatives)]))
+    sense.save()
+    if tags is not None:
+        sense.tags.set(tags)
+    if sources is not None:
+        sense.sources.set(sources)
+    if synonyms is not None:
+        sense.synonyms.set([each for each in synonyms if each.term_id != sense.term_id])
+    new = described(Sense.objects.get(pk=sense.pk))
+    history.record_differences(sense.term, sense_name(sense), old, new, by=by)
+    return sense

@@ -1,0 +1,107 @@
+"""A lexicon as JSON Lines, CSV or SKOS. The first two read back as the same lexicon."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Any
+from urllib.parse import quote
+
+from django.conf import settings
+
+from annotation.lexicon.entries import TAG_COLUMNS
+from annotation.models.lexicon import Sense
+from slangq.accounts.models import Collection
+from slangq.bulk import as_json
+from slangq.tables import csv_chunks, jsonl_chunks
+
+LISTS = [*TAG_COLUMNS.values(), "synonyms", "examples", "sources"]
+CSV_HEADER = ["term", "variants", "definition", "gold", "alternatives", *LISTS, "ordinary_senses"]
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+    SKOS = "skos"
+
+
+def export(collection: Collection, kind: Format) -> Iterator[bytes]:
+    if kind == Format.CSV:
+        return csv_chunks(CSV_HEADER, rows(collection))
+    return skos(collection) if kind == Format.SKOS else jsonl_chunks(entries(collection))
+
+
+def file_name(collection: Collection, kind: Format) -> str:
+    return f"{collection.slug}-lexicon.{'ttl' if kind == Format.SKOS else kind}"
+
+
+def entries(collection: Collection) -> Iterator[dict[str, Any]]:
+    senses = Sense.objects.filter(term__collection=collection)
+    lists = lists_by_sense(senses)
+    slang, ordinary = defaultdict(list), defaultdict(list)
+    fields = ["pk", "term", "is_ordinary", "definition", "is_gold", "alternatives"]
+    for pk, term, is_ordinary, definition, is_gold, alternatives in senses.current().values_list(*fields):
+        if is_ordinary:
+            ordinary[term].append(definition)
+        elif definition or pk in lists:
+            sense = {"definition": definition, "gold": is_gold, "alternatives": alternatives}
+            slang[term].append(sense | {name: lists.get(pk, {}).get(name, []) for name in LISTS})
+    for pk, headword, variants in collection.terms.values_list("pk", "headword", "variants"):
+        yield {"term": headword, "variants": variants, "senses": slang[pk], "ordinary_senses": ordinary[pk]}
+
+
+def lists_by_sense(senses: Any) -> dict[int, dict[str, list[str]]]:
+    lists: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for pk, kind, name in senses.order_by("tags__name").values_list("pk", "tags__kind", "tags__name"):
+        if kind:
+            lists[pk][TAG_COLUMNS[kind]].append(name)
+    for name, field in [("sources", "sources__name"), ("synonyms", "synonyms__term__headword")]:
+        for pk, value in senses.order_by(field).values_list("pk", field).distinct():
+            if value:
+                lists[pk][name].append(value)
+    for pk, into, text in senses.order_by("examples").values_list("pk", "merged_into", "examples__text"):
+        if text:
+            lists[into or pk]["examples"].append(text)
+    return lists
+
+
+def rows(collection: Collection) -> Iterator[dict[str, Any]]:
+    """A row for each slang sense."""
+    for entry in entries(collection):
+        for sense in entry["senses"] or [{}]:
+            yield entry | sense
+
+
+def skos(collection: Collection) -> Iterator[bytes]:
+    """Turtle, with a concept for each slang sense and a collection for each label of the taxonomy."""
+    scheme = f"{settings.SITE_URL}{collection.get_absolute_url()}lexicon/"
+    members = defaultdict(list)
+
+    def address(name: str) -> str:
+        return f"<{scheme}#{quote(name, safe='')}>"
+
+    def resource(subject: str, kind: str, texts: dict[str, list[str]], links: dict[str, list[str]]) -> bytes:
+        # A JSON string is a valid Turtle string.
+        values = {name: list(map(as_json, filter(None, each))) for name, each in texts.items()} | links
+        lines = [f"  skos:{name} {', '.join(each)}" for name, each in values.items() if each]
+        return (" ;\n".join([f"\n{subject} a skos:{kind}", *lines]) + " .\n").encode()
+
+    yield b"@prefix skos: <http://www.w3.org/2004/02/skos/core#> .\n"
+    yield resource(f"<{scheme}>", "ConceptScheme", {"prefLabel": [collection.name]}, {})
+    for entry in entries(collection):
+        for number, sense in enumerate(entry["senses"] or [{}], 1):
+            concept = address(f"{entry['term']}.{number}")
+            texts = {
+                "prefLabel": [entry["term"]],
+                "altLabel": entry["variants"],
+                "definition": [sense.get("definition", "")],
+                "example": sense.get("examples", []),
+                "scopeNote": [f"Not the ordinary sense: {each}" for each in entry["ordinary_senses"]],
+                "historyNote": [f"Source: {each}" for each in sense.get("sources", [])],
+            }
+            related = [address(f"{each}.1") for each in sense.get("synonyms", [])]
+            yield resource(concept, "Concept", texts, {"inScheme": [f"<{scheme}>"], "related": related})
+            for kind, column in TAG_COLUMNS.items():
+                for name in sense.get(column, []):
+                    members[kind, name].append(concept)
+    for (kind, name), concepts in members.items():
+        yield resource(address(f"{kind}:{name}"), "Collection", {"prefLabel": [name]}, {"member": concepts})

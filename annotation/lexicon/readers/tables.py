@@ -1,0 +1,85 @@
+"""A row for each sense, or a JSON object for each term with its senses inside, as the export writes it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from annotation.lexicon.entries import TAG_COLUMNS, Entry, Meaning
+from annotation.lexicon.readers.base import Reader
+from annotation.lexicon.readers.options import Options
+from annotation.rules.cleaning import masked, without_brackets
+from slangq.tables import Column, Row, Table
+from slangq.tables.rows import KEY, VALUE, locate, name_key
+
+OPTIONAL = {
+    "definition": ["meaning", "gloss", "gold definition", "definitions", "description", "sense", VALUE],
+    "variants": ["variant", "spellings", "spelling variants", "alternative spellings", "aliases"],
+    "alternatives": ["alternative definitions", "paraphrases"],
+    "categories": ["category"],
+    "subcategories": ["subcategory"],
+    "subcommunities": ["subcommunity"],
+    "origins": ["origin", "cultural origin"],
+    "examples": ["example", "usage", "usage example", "example sentence", "sentence"],
+    "synonyms": ["synonym"],
+    "ordinary_senses": ["ordinary sense", "ordinary"],
+    "sources": ["source"],
+    "gold": [],
+    "senses": [],
+}
+TERM_HEADINGS = ["word", "headword", "slang", "slang term", "phrase", "slang phrase", "expression", "lemma"]
+COLUMNS = [
+    Column("term", [*TERM_HEADINGS, "terms", "words", KEY, VALUE]),
+    *(Column(name, aliases, required=False) for name, aliases in OPTIONAL.items()),
+]
+NAMES, PROSE = "|;,", "|"  # what may separate the items in a cell
+TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+
+
+def is_urban_dictionary(table: Table) -> bool:
+    headings = set(map(name_key, table.header))
+    return "definition" in headings and not headings.isdisjoint({"defid", "thumbsup", "writtenon"})
+
+
+class TableReader(Reader):
+    format = "table"
+    takes = ("columns",)
+    table: Table
+
+    def __init__(self, table: Table, options: Options) -> None:
+        super().__init__(table.file, options)
+        self.table = table
+
+    def read(self) -> Iterator[tuple[str, Entry | None]]:
+        self.table.require_columns()
+        for row in self.table:
+            senses = [meaning for part in self.parts(row) for meaning in self.meanings(part)]
+            senses += [Meaning(each, is_ordinary=True) for each in row.several("ordinary_senses", PROSE)]
+            yield row.place, Entry(row["term"], row.several("variants", NAMES), senses)
+
+    def parts(self, row: Row) -> Iterator[Row]:
+        """The row, and each of the senses nested in it."""
+        yield row
+        nested: Any = row.raw("senses") or []
+        for sense in nested if isinstance(nested, list) else row.several("senses", PROSE):
+            cells = sense if isinstance(sense, dict) else {"definition": sense}
+            yield Row(row.line, row.unit, cells, locate(COLUMNS[1:], cells))
+
+    def meanings(self, row: Row) -> Iterator[Meaning]:
+        is_list = isinstance(row.raw("definition"), list)
+        for definition in row.several("definition") if is_list else [row["definition"]]:
+            yield Meaning(
+                definition,
+                alternatives=row.several("alternatives", PROSE) if definition else [],
+                tags={kind: row.several(name, NAMES) for kind, name in TAG_COLUMNS.items() if row.raw(name)},
+                examples=row.several("examples", PROSE),
+                synonyms=row.several("synonyms", NAMES),
+                sources=[] if self.options.source else row.several("sources", PROSE),
+                is_gold=TRUTH.get(row["gold"].lower()),
+            )
+
+
+class UrbanDictionaryReader(TableReader):
+    format = source = "Urban Dictionary"
+
+    def meanings(self, row: Row) -> Iterator[Meaning]:
+        definition = masked(without_brackets(row["definition"]))
+        yield Meaning(definition, examples=[without_brackets(row["examples"])], is_gold=False)
