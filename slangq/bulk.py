@@ -69,12 +69,3 @@ def update_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[
 def json_text(field: str) -> Cast:
     """Select a JSON field as its text, to parse each distinct value once rather than once a row."""
     return Cast(field, models.TextField())
-
-
-def update_rows(model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    """Each row holds the fields `names`, as for `insert_rows`, and then its primary key."""
-    quote = connection.ops.quote_name
-    fields: list[Any] = [model._meta.get_field(name) for name in names]
-    changes = ", ".join(f"{quote(field.column)} = %s" for field in fields)
-    with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {changes} WHERE id = %s", rows)

@@ -9,6 +9,20 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
 
+def incoming() -> Path:
+    """Holds a folder for each upload, and for each job's scratch files."""
+    return Path(settings.MEDIA_ROOT) / "incoming"
+
+
+def reference(path: Path) -> str:
+    """How a job names a file. Another worker, or a restored site, may have the uploads somewhere else."""
+    return str(path.relative_to(settings.MEDIA_ROOT) if path.is_relative_to(incoming()) else path.absolute())
+
+
+def located(reference: str) -> Path:
+    return Path(settings.MEDIA_ROOT) / reference
+
+
 def keep_upload(file: UploadedFile) -> Path:
     """Store under the file's own name, whose ending tells readers the format."""
     name = default_storage.generate_filename(f"incoming/{uuid4().hex}/{file.name}")
@@ -17,5 +31,5 @@ def keep_upload(file: UploadedFile) -> Path:
 
 def discard_upload(path: Path) -> None:
     """Delete what `keep_upload` stored. A file named on the command line is the user's, and stays."""
-    if path.parent.parent == Path(settings.MEDIA_ROOT) / "incoming":
+    if path.parent.parent == incoming():
         shutil.rmtree(path.parent, ignore_errors=True)

@@ -1,5 +1,6 @@
 """Usages that come ready-made, in a file of labels or a finished data set."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,13 +8,14 @@ from django.db import transaction
 
 from annotation.corpus.mining import LONGEST_TEXT, Find, spellings
 from annotation.corpus.storing import BATCH, Store
-from annotation.lexicon.entries import Entry
+from annotation.lexicon.entries import LONGEST_TERM, Entry
 from annotation.lexicon.importing import add_entries
 from annotation.models.lexicon import Source
 from annotation.rules.cleaning import tidy
 from annotation.rules.matching import Matcher, key_of
 from slangq.accounts.models import Collection, User
 from slangq.bulk import batched
+from slangq.errors import InputError
 
 
 @dataclass
@@ -28,35 +30,42 @@ def store_usages(collection: Collection, rows: Sequence[tuple[str, str, Source]]
     Unless the caller holds a transaction, each batch of rows has its own.
     """
     known = spellings(collection)
-    faults = {term: Entry(term).fault() for term in {term for term, _, _ in rows}}
-    matcher = Matcher({key_of(term): [term] for term, fault in faults.items() if not fault} | known)
-    stored = Stored([None] * len(rows), {})
-    finds: dict[tuple[str, str], Find] = {}  # a file of labels repeats each usage for each annotator
-    places: dict[tuple[str, str], list[int]] = {}
-    new_terms: dict[str, tuple[Entry, Source]] = {}
-    for index, (term, sentence, source) in enumerate(rows):
+    named = {key_of(term): [term] for term in {term for term, _, _ in rows} if len(term) <= LONGEST_TERM}
+    matcher = Matcher(named | known)
+    # A file of labels repeats each usage for each annotator.
+    outcomes: dict[tuple[str, str], int | str] = {}
+    finds: dict[tuple[str, str], Find] = {}
+    new_terms: dict[Source, list[Entry]] = defaultdict(list)
+    for term, sentence, source in rows:
         if (term, sentence) not in finds:
-            key, text = key_of(term), tidy(sentence)
-            if fault := faults[term]:
-                stored.failures[index] = f"the term cannot be used: {fault[0]}"
-            elif len(text) > LONGEST_TEXT:
-                stored.failures[index] = f"the sentence is over the limit of {LONGEST_TEXT:,} characters."
-            elif not (spans := matcher.spans_of(key, text)):
-                stored.failures[index] = "the term is not in the sentence. Add the spelling there as a variant."
-            else:
-                finds[term, sentence] = Find(text, {key: spans}, source=source.pk)
-                if key not in known:
-                    new_terms.setdefault(key, (Entry(term), source))
-        if index not in stored.failures:
-            places.setdefault((term, sentence), []).append(index)
-    for source in {source for _, source in new_terms.values()}:
-        add_entries(collection, [entry for entry, its in new_terms.values() if its == source], source, by=by)
+            try:
+                finds[term, sentence] = find_in(sentence, term, source, matcher)
+            except InputError as error:
+                outcomes[term, sentence] = str(error)
+                continue
+            if key_of(term) not in known:
+                known[key_of(term)] = [term]
+                new_terms[source].append(Entry(term))
+    for source, entries in new_terms.items():
+        add_entries(collection, entries, source, by=by)
     for pair, usage in zip(finds, store_finds(collection, list(finds.values())), strict=True):
-        for index in places[pair]:
-            stored.usages[index] = usage
-            if not usage:
-                stored.failures[index] = "the sentence was taken down."
-    return stored
+        outcomes[pair] = usage or "the sentence was taken down."
+    in_order = [outcomes[term, sentence] for term, sentence, _ in rows]
+    return Stored(
+        usages=[each if isinstance(each, int) else None for each in in_order],
+        failures={index: each for index, each in enumerate(in_order) if isinstance(each, str)},
+    )
+
+
+def find_in(sentence: str, term: str, source: Source, matcher: Matcher[str]) -> Find:
+    key, text = key_of(term), tidy(sentence)
+    if not key or max(len(key), len(term)) > LONGEST_TERM:
+        raise InputError(f"the term must have from 1 to {LONGEST_TERM} characters.")
+    if len(text) > LONGEST_TEXT:
+        raise InputError(f"the sentence is over the limit of {LONGEST_TEXT:,} characters.")
+    if not (spans := matcher.spans_of(key, text)):
+        raise InputError("the term is not in the sentence. If it is spelt otherwise there, add that variant.")
+    return Find(text, {key: spans}, source=source.pk)
 
 
 def store_finds(collection: Collection, finds: list[Find]) -> list[int | None]:

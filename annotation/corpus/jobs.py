@@ -138,12 +138,16 @@ def sampled(job: Job, options: Options) -> Iterator[Find]:
 
 def store_spooled(work: Work) -> None:
     job, collection, options = work.job, work.collection, Options(**work.job.params["options"])
-    readings = [each for path in spools(job) for each in msgspec.json.decode(path.with_suffix(".json").read_bytes())]
+    readings = [
+        each for path in spools(job) for each in msgspec.json.decode(path.with_suffix(".json").read_bytes())
+    ]
     expected = sum(found - wrong for each in readings for found, wrong in each["counts"].values()) or 1
     done = work.state or 0
     with work.checkpoint(done, done / expected):
         names = {each["source"] for each in readings}
-        sources = {name: source_named(collection, name, options.licence, options.is_synthetic) for name in names}
+        sources = {
+            name: source_named(collection, name, options.licence, options.is_synthetic) for name in names
+        }
     for finds in batched(islice(sampled(job, options), done, None), BATCH):
         for find in finds:
             find.source = sources[readings[find.source]["source"]].pk
@@ -167,7 +171,9 @@ def record_readings(work: Work, readings: list[tuple[Source, dict[str, Any]]]) -
     totals: Counter[str] = Counter()
     for source, each in readings:
         source.readings.filter(key=each["key"]).delete()
-        reading = Reading.objects.create(source=source, key=each["key"], documents=each["documents"], left_out=each["left_out"])
+        reading = Reading.objects.create(
+            source=source, key=each["key"], documents=each["documents"], left_out=each["left_out"]
+        )
         rows = [(terms[term], *counts) for term, counts in each["counts"].items() if term in terms]
         insert_rows(Sighting, ["term", "found", "wrong_length"], rows, reading=reading)
         totals.update({name: each[name] for name in ("documents", "left_out", "rejected")})

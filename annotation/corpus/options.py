@@ -20,6 +20,8 @@ class Options:
 
     def __post_init__(self) -> None:
         if not 1 <= self.shortest <= self.longest:
-            raise InputError("The shortest sentence must have at least one word, and no more than the longest.")
+            raise InputError(
+                "The shortest sentence must have at least one word, and no more than the longest."
+            )
         if self.cap is not None and self.cap < 1:
             raise InputError("The cap for each term must be 1 or more.")

@@ -30,13 +30,19 @@ class Store:
         self.withdrawn = set(collection.withdrawals.values_list("fingerprint", flat=True))
         self.sentences: dict[int, int] = {}  # by digest
         self.usages: dict[tuple[int, int], int] = {}  # by sentence and term; 0 for those just added
-        self.originals: dict[tuple[int, int], int] = {}  # what a copy is a duplicate of, by fingerprint and term
+        self.originals: dict[
+            tuple[int, int], int
+        ] = {}  # what a copy is a duplicate of, by fingerprint and term
         self.added = self.copies = self.refused = 0
 
     def add(self, finds: Sequence[Find]) -> None:
         marked = [(find, digest(find.text), fingerprint(find.text)) for find in finds]
         if self.withdrawn:
-            marked = [(self.without_withdrawn(find), *marks) for find, *marks in marked if marks[1] not in self.withdrawn]
+            marked = [
+                (self.without_withdrawn(find), *marks)
+                for find, *marks in marked
+                if marks[1] not in self.withdrawn
+            ]
         self.refused = len(finds) - len(marked)
         self.look_up({mark for _, _, mark in marked})
         self.add_sentences(marked)
@@ -53,11 +59,21 @@ class Store:
 
     def without_withdrawn(self, find: Find) -> Find:
         """A sentence that was taken down must not come back as another's context."""
-        before, after = ("" if fingerprint(each) in self.withdrawn else each for each in (find.before, find.after))
+        before, after = (
+            "" if fingerprint(each) in self.withdrawn else each for each in (find.before, find.after)
+        )
         return Find(find.text, find.spans, before, after, find.source)
 
     def look_up(self, fingerprints: set[int]) -> None:
-        fields = ["collection", "pk", "digest", "fingerprint", "usages", "usages__term", "usages__duplicate_of"]
+        fields = [
+            "collection",
+            "pk",
+            "digest",
+            "fingerprint",
+            "usages",
+            "usages__term",
+            "usages__duplicate_of",
+        ]
         for batch in batched(fingerprints):
             # The collection is checked here, so that the database starts from the fingerprints' index.
             rows = Sentence.objects.filter(fingerprint__in=batch).values_list(*fields)
@@ -75,7 +91,9 @@ class Store:
         newest = newest_id(Sentence)
         names = ["source", "text", "before", "after", "digest", "fingerprint"]
         insert_rows(Sentence, names, new.values(), collection=self.collection)
-        for collection, exact, pk in Sentence.objects.filter(pk__gt=newest).values_list("collection", "digest", "pk"):
+        for collection, exact, pk in Sentence.objects.filter(pk__gt=newest).values_list(
+            "collection", "digest", "pk"
+        ):
             if collection == self.collection.pk:
                 self.sentences[exact] = pk
 

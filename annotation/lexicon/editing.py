@@ -1,4 +1,4 @@
-"""A curator's changes to a lexicon. Each goes into the history, and none loses a label or alters a release."""
+"""A curator's changes to a lexicon. Each goes into the history."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -25,7 +25,9 @@ def check(entry: Entry) -> None:
 def find_or_add_term(collection: Collection, headword: str, *, by: User) -> Term:
     check(Entry(headword))
     hold(collection)
-    term, is_new = collection.terms.get_or_create(key=term_key(headword), defaults={"headword": one_line(headword)})
+    term, is_new = collection.terms.get_or_create(
+        key=term_key(headword), defaults={"headword": one_line(headword)}
+    )
     if is_new:
         term.senses.create(number=1)
         history.record(term, "Added the term", by=by)
@@ -49,7 +51,9 @@ def refuse_if_taken(others: Any, headword: str) -> None:
 
 
 @transaction.atomic
-def edit_term(term: Term, headword: str | None = None, variants: Sequence[str] | None = None, *, by: User) -> Term:
+def edit_term(
+    term: Term, headword: str | None = None, variants: Sequence[str] | None = None, *, by: User
+) -> Term:
     old = {"headword": term.headword, "variants": term.variants}
     headword = term.headword if headword is None else one_line(headword)
     variants = distinct_variants(headword, list(term.variants if variants is None else variants))
@@ -64,7 +68,7 @@ def edit_term(term: Term, headword: str | None = None, variants: Sequence[str] |
 
 @transaction.atomic
 def add_sense(term: Term, definition: str, *, is_ordinary: bool = False, by: User) -> Sense:
-    """A sense that still needs its definition takes this one. If the term has it already, that is the sense."""
+    """An undefined sense takes the definition. If the term has it already, that sense is returned."""
     if not wording_key(definition):
         raise InputError("A sense needs a definition.")
     check(Entry(term.headword, senses=[Meaning(definition)]))
@@ -74,7 +78,9 @@ def add_sense(term: Term, definition: str, *, is_ordinary: bool = False, by: Use
         if wording_key(sense.definition) == wording_key(definition):
             return sense
     number = (alike.aggregate(last=Max("number"))["last"] or 0) + 1
-    sense = alike.current().filter(definition="").first() or Sense(term=term, number=number, is_ordinary=is_ordinary)
+    sense = alike.current().filter(definition="").first() or Sense(
+        term=term, number=number, is_ordinary=is_ordinary
+    )
     sense.definition, sense.is_gold = one_line(definition), True
     sense.save()
     history.record(term, f"Added {sense_name(sense)}", after=sense.definition, by=by)

@@ -40,7 +40,10 @@ class Entry:
         """Why it cannot be stored, and the column to blame."""
         if not term_key(self.term):
             return "it is empty.", "term"
-        limits = [("term", LONGEST_TERM, [self.term, term_key(self.term)]), ("variants", LONGEST_TERM, self.variants)]
+        limits = [
+            ("term", LONGEST_TERM, [self.term, term_key(self.term)]),
+            ("variants", LONGEST_TERM, self.variants),
+        ]
         for sense in self.senses:
             limits.append(("definition", LONGEST_DEFINITION, [sense.definition, *sense.alternatives]))
             limits.append(("sources", 200, sense.sources))

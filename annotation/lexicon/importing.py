@@ -57,8 +57,10 @@ def hold(collection: Collection) -> None:
 
 
 @transaction.atomic
-def add_entries(collection: Collection, entries: Iterable[Entry], source: Source, *, by: User) -> dict[str, int]:
-    """Counts the entries that `added` a term, `updated` one, or left it `unchanged`. None may have a fault."""
+def add_entries(
+    collection: Collection, entries: Iterable[Entry], source: Source, *, by: User
+) -> dict[str, int]:
+    """Counts the entries that `added` a term, `updated` one or left it `unchanged`. None has a fault."""
     hold(collection)
     lexicon = Lexicon(collection, source)
     outcomes = Counter(map(lexicon.add, entries))
@@ -146,7 +148,9 @@ class Lexicon:
         for synonym in meaning.synonyms:
             self.synonyms[term, term_key(synonym)].append(sense)
 
-    def link(self, term: KnownTerm, sense: KnownSense, relation: str, other: int, news: str, *more: Any) -> None:
+    def link(
+        self, term: KnownTerm, sense: KnownSense, relation: str, other: int, news: str, *more: Any
+    ) -> None:
         if (relation, other) not in sense.links:
             sense.links.add((relation, other))
             self.new_links[relation].append((sense, other, *more))
@@ -207,7 +211,7 @@ class Lexicon:
             insert_rows(*tables[relation], [(sense.pk, *rest) for sense, *rest in links])
 
     def synonym_pairs(self) -> Iterator[tuple[KnownTerm, KnownSense, KnownTerm, KnownSense]]:
-        """A file names a synonym by its headword: that is its sense which names this term back, or its first."""
+        """A synonym's headword stands for its sense that names this term back, or else for its first."""
         for (term, key), senses in self.synonyms.items():
             other = self.terms.get(key)
             if other and other is not term:

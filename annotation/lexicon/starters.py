@@ -48,4 +48,6 @@ def install_starter(collection: Collection, name: str, *, by: User) -> dict[str,
     for entry in entries:
         for sense in entry.senses:
             sense.is_gold = True
-    return add_entries(collection, entries, source_named(collection, SOURCE, LICENCE, is_synthetic=True), by=by)
+    return add_entries(
+        collection, entries, source_named(collection, SOURCE, LICENCE, is_synthetic=True), by=by
+    )

@@ -45,7 +45,9 @@ class Migration(migrations.Migration):
                 ('number', models.PositiveSmallIntegerField(help_text="From 1, among the term's senses of its kind.")),
                 ('is_ordinary', models.BooleanField(default=False, help_text='A contrast, such as bear the animal.')),
                 ('definition', models.TextField(blank=True)),
+                ('is_gold', models.BooleanField(default=False, help_text='A merge never replaces it unasked.')),
                 ('alternatives', models.JSONField(default=list, help_text='Paraphrases that a person has accepted.')),
+                ('drafts', models.JSONField(default=list, help_text="A model's paraphrases, waiting for a person.")),
                 ('merged_into', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='merged', to='annotation.sense')),
                 ('synonyms', models.ManyToManyField(blank=True, to='annotation.sense')),
             ],
@@ -69,6 +71,20 @@ class Migration(migrations.Migration):
                 ('release', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='senses', to='annotation.release')),
                 ('sense', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.sense')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Merge',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('similarity', models.FloatField(help_text='The cosine; empty where a curator chose the pair.', null=True)),
+                ('gained', models.JSONField(help_text='The ids of the tags, sources and synonyms that `into` took over.')),
+                ('is_undone', models.BooleanField(default=False)),
+                ('into', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.sense')),
+                ('sense', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.sense')),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
         ),
         migrations.CreateModel(
             name='Sentence',
@@ -126,6 +142,29 @@ class Migration(migrations.Migration):
             field=models.ManyToManyField(blank=True, related_name='senses', to='annotation.source'),
         ),
         migrations.CreateModel(
+            name='Reading',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.BigIntegerField(help_text='Tells files apart by their content and how they were read.')),
+                ('documents', models.PositiveBigIntegerField()),
+                ('left_out', models.PositiveBigIntegerField(help_text='Deleted, over 18, or from another subreddit.')),
+                ('source', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='readings', to='annotation.source')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Example',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('text', models.TextField()),
+                ('fingerprint', models.BigIntegerField(db_index=True, help_text='So that a takedown finds it.')),
+                ('sense', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='examples', to='annotation.sense')),
+                ('source', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='examples', to='annotation.source')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='Tag',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -155,22 +194,50 @@ class Migration(migrations.Migration):
                 'ordering': ['key'],
             },
         ),
+        migrations.CreateModel(
+            name='Sighting',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('found', models.PositiveBigIntegerField()),
+                ('wrong_length', models.PositiveBigIntegerField()),
+                ('reading', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sightings', to='annotation.reading')),
+                ('term', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='sightings', to='annotation.term')),
+            ],
+        ),
         migrations.AddField(
             model_name='sense',
             name='term',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='senses', to='annotation.term'),
         ),
         migrations.CreateModel(
+            name='Change',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('subject', models.CharField(max_length=200)),
+                ('what', models.CharField(max_length=300)),
+                ('before', models.TextField(blank=True)),
+                ('after', models.TextField(blank=True)),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='changes', to='accounts.collection')),
+                ('term', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='changes', to='annotation.term')),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='Usage',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('spans', models.JSONField(help_text='[start, end] pairs, in code points.')),
+                ('similarity', models.FloatField(help_text='To `duplicate_of`, for a near copy.', null=True)),
                 ('rating', models.PositiveSmallIntegerField(help_text="The prefilter's best, from 1 to 5.", null=True)),
                 ('is_rejected', models.BooleanField(default=False, help_text='By the prefilter.')),
                 ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='usages', to='accounts.collection')),
                 ('duplicate_of', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='duplicates', to='annotation.usage')),
                 ('sentence', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='usages', to='annotation.sentence')),
-                ('term', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='usages', to='annotation.term')),
+                ('term', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='usages', to='annotation.term')),
             ],
         ),
         migrations.CreateModel(
@@ -181,6 +248,22 @@ class Migration(migrations.Migration):
                 ('at', models.DateTimeField(auto_now_add=True)),
                 ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='withdrawals', to='accounts.collection')),
             ],
+        ),
+        migrations.CreateModel(
+            name='PromptVersion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=20)),
+                ('version', models.PositiveIntegerField()),
+                ('template', models.TextField()),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('collection', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='prompts', to='accounts.collection')),
+            ],
+            options={
+                'ordering': ['-version'],
+                'constraints': [models.UniqueConstraint(fields=('collection', 'name', 'version'), name='prompt_numbered_once')],
+            },
         ),
         migrations.AddConstraint(
             model_name='release',
@@ -199,6 +282,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('collection', 'digest'), name='sentence_stored_once'),
         ),
         migrations.AddConstraint(
+            model_name='reading',
+            constraint=models.UniqueConstraint(fields=('source', 'key'), name='file_counted_once'),
+        ),
+        migrations.AddConstraint(
             model_name='tag',
             constraint=models.UniqueConstraint(fields=('collection', 'kind', 'name'), name='tag_named_once'),
         ),
@@ -209,6 +296,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='sense',
             constraint=models.UniqueConstraint(fields=('term', 'is_ordinary', 'number'), name='sense_numbered_once'),
+        ),
+        migrations.AddIndex(
+            model_name='usage',
+            index=models.Index(fields=['term', 'is_rejected', 'duplicate_of', 'similarity'], name='usages_by_fate'),
         ),
         migrations.AddConstraint(
             model_name='usage',

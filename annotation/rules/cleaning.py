@@ -12,7 +12,9 @@ LINK, USER, EMAIL = MASKS = "[link]", "[user]", "[email]"
 INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 PATH = r"""(?:[^\s<>"“”()\[\]]|\([^\s()]{0,200}\))*(?<![.,;:!?'’*])"""
 LINKS = re.compile(rf"(?:https?://|ftp://|www\.){PATH}", re.IGNORECASE)
-BARE_LINKS = re.compile(rf"(?<![\w.-])(?:[a-z0-9-]+\.)+(?:(?:com|org|net|edu|gov)\b|[a-z]{{2,6}}(?=/\w)){PATH}")
+BARE_LINKS = re.compile(
+    rf"(?<![\w.-])(?:[a-z0-9-]+\.)+(?:(?:com|org|net|edu|gov)\b|[a-z]{{2,6}}(?=/\w)){PATH}"
+)
 HAS_BARE_LINK = re.compile(r"\.(?:(?:com|org|net|edu|gov)\b|[a-z]{2,6}/\w)")
 EMAILS = re.compile(r"(?<![\w.+@-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 HANDLES = re.compile(r"(?<![\w@])@\w+(?:[.@-]\w+)*")

@@ -63,7 +63,9 @@ def is_whole(text: str, start: int, end: int) -> bool:
         return False
     # The t of "don't" is no word, nor is its don; but tea is one in "tea's".
     is_joined_on = before in JOINERS and start > 1 and text[start - 2].isalnum()
-    runs_on = text[end : end + 2].lower() in ("'t", "’t") or (after == "_" and text[end + 1 : end + 2].isalnum())
+    runs_on = text[end : end + 2].lower() in ("'t", "’t") or (
+        after == "_" and text[end + 1 : end + 2].isalnum()
+    )
     return not (is_joined_on or runs_on or text[start - 1 : end + 1] in MASKS)
 
 
@@ -144,7 +146,7 @@ class Matcher(Generic[Key]):
         return spans_by_term([(start, end, key) for start, end, _ in outermost(own)]).get(key, [])
 
     def screen(self, texts: Sequence[str]) -> list[str]:
-        """Those that may hold a term once they are cleaned: one pass over all of them, before any cleaning."""
+        """Those that may hold a term once they are cleaned, found in one pass over them all."""
         joined = " ".join(texts)
         cast = shadow(joined)
         places = [
@@ -159,7 +161,9 @@ class Matcher(Generic[Key]):
 
     @cached_property
     def _screen(self) -> BytesAhoCorasick:
-        decomposed = [shadow(unicodedata.normalize("NFD", form)) for form in self._owners if not form.isascii()]
+        decomposed = [
+            shadow(unicodedata.normalize("NFD", form)) for form in self._owners if not form.isascii()
+        ]
         whole = [*self._patterns[len(STRETCHES) :], *filter(bytes.strip, decomposed)]
         patterns = [*STRETCHES, *{hint for pattern in whole for hint in hints(pattern)}]
         fits = len(patterns) <= MOST_PATTERNS_IN_A_DFA

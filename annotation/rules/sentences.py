@@ -12,9 +12,10 @@ from annotation.rules.matching import Span, spans_by_term
 CUE = "\x1f"
 CONTEXT = 400
 ABBREVIATIONS = ["Mr", "Ms", "Mx", "Dr", "St", "Jr", "vs", "cf", "Mrs", "Prof", r"e\.g", r"i\.e", r"\.[A-Z]"]
+NO_ABBREVIATION = "".join(rf"(?<!\b{each}\.)" for each in ABBREVIATIONS)
 # People often start a sentence in lower case, so only a known abbreviation or an ellipsis carries one on.
 ENDING = re.compile(
-    rf"""[.!?…।\n](?:(?<=\n)|(?<![.!?…].)(?:(?<!\.)|{"".join(rf"(?<!\b{each}\.)" for each in ABBREVIATIONS)})
+    rf"""[.!?…।\n](?:(?<=\n)|(?<![.!?…].)(?:(?<!\.)|{NO_ABBREVIATION})
     (?!(?:\.\.?|(?<=…))\s[a-z]) [.!?…]*+ (?:["'”’)\]]++(?!\s[a-z]))?
     (?:[ ]?[^\w\s!-~“‘¿¡]){{0,20}}  # emoji belong to the sentence before them
     \s)""",

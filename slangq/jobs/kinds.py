@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from django.urls import reverse
 from django.utils.module_loading import autodiscover_modules
 
 from slangq.jobs.models import Job, Queue
@@ -18,6 +19,11 @@ from slangq.jobs.work import Work
 
 def one_chunk(job: Job) -> list[None]:
     return [None]
+
+
+def page(route: str) -> Callable[[Job], str]:
+    """A `result_url` that leads to a page of the job's collection."""
+    return lambda job: reverse(route, args=[job.collection.slug]) if job.collection else ""
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, cast
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from slangq.accounts.models import Collection
 from slangq.jobs.models import Chunk, Job
 
 REPORT_SECONDS = 0.5
@@ -60,6 +61,11 @@ class Work:
         self._chunk = chunk
         self._on_progress = on_progress
         self._reported_at = time.monotonic()
+
+    @property
+    def collection(self) -> Collection:
+        """For kinds of job that always have one."""
+        return cast(Collection, self.job.collection)
 
     @property
     def held(self) -> QuerySet[Chunk]:

@@ -89,3 +89,8 @@ class SlangqCommand(TyperCommand):
         """JSON Lines on stdout."""
         for row in rows:
             self.stdout.write(orjson.dumps(row).decode())
+
+    def write_chunks(self, chunks: Iterable[bytes]) -> None:
+        """What a writer of `slangq.tables` yields, on stdout."""
+        for chunk in chunks:
+            self.stdout.write(chunk.decode(), ending="")

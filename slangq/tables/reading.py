@@ -58,6 +58,10 @@ class Table:
             self.header = list({key: None for _, record in sample for key in record})
         self.found = self._locate(self.header)
 
+    @property
+    def is_json_lines(self) -> bool:
+        return not self._grid and self._unit == "line"
+
     def __iter__(self) -> Iterator[Row]:
         self.rejections = Rejections()
         keys, found, unit = None, self.found, self._unit

@@ -29,7 +29,10 @@ def files_in(path: Path) -> list[Path]:
         each
         for each in sorted(path.rglob("*"))
         if each.is_file()
-        and not any(part.startswith((".", "~$")) or part.lower() in NOT_CORPUS for part in each.relative_to(path).parts)
+        and not any(
+            part.startswith((".", "~$")) or part.lower() in NOT_CORPUS
+            for part in each.relative_to(path).parts
+        )
     ]
     if not files:
         raise InputError(f"There are no files in {path}.")
@@ -56,7 +59,9 @@ def looks_like_a_table(file: UserFile) -> bool:
     if is_json(file):
         return file.ending != ".txt" or is_json_lines(file)
     headings = file.head.partition("\n")[0].split("\t")
-    return len(headings) > 1 and any(name_key(each) in (COLUMNS[0].name, *COLUMNS[0].aliases) for each in headings)
+    return len(headings) > 1 and any(
+        name_key(each) in (COLUMNS[0].name, *COLUMNS[0].aliases) for each in headings
+    )
 
 
 def table_reader(table: Table, options: Options) -> type[TableReader]:

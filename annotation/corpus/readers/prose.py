@@ -11,7 +11,17 @@ from slangq.tables.files import BLOCK
 from slangq.tables.rows import VALUE, name_key
 
 EXAMPLES = ["example", "examples", "usage", "usage example", "scenario"]
-PROSE = ["sentence", "body", "content", "comment", "selftext", "turn text", "transcript", "full text", "tweet"]
+PROSE = [
+    "sentence",
+    "body",
+    "content",
+    "comment",
+    "selftext",
+    "turn text",
+    "transcript",
+    "full text",
+    "tweet",
+]
 COLUMNS = [Column("text", [*PROSE, "post", "message", "utterance", "caption", "sentences", *EXAMPLES, VALUE])]
 ENDS_A_SENTENCE = tuple(".!?…\"”’')")
 

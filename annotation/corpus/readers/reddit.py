@@ -9,7 +9,6 @@ from annotation.corpus.readers.base import BATCH
 from annotation.corpus.readers.prose import TableReader
 from annotation.rules.cleaning import tidy, without_entities, without_markdown
 from slangq.bulk import batched
-from slangq.tables.records import is_json_lines
 from slangq.tables.rows import as_text, name_key
 
 GONE = {"[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]", "[ Removed by moderator ]"}
@@ -68,7 +67,7 @@ class RedditReader(TableReader):
             yield [without_entities(text) if "&" in text else text for text in texts]
 
     def posts(self) -> Iterator[list[Post]]:
-        if not self.table.is_json or not is_json_lines(self.file):
+        if not self.table.is_json_lines:
             yield from batched((post_from(row.cells) for row in self.table), BATCH)
             return
         done = 0

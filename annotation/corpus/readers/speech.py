@@ -35,7 +35,9 @@ def has_cues(file: UserFile) -> bool:
 
 
 def seconds(time: str) -> float:
-    return sum(float(part) * 60**place for place, part in enumerate(reversed(time.replace(",", ".").split(":"))))
+    return sum(
+        float(part) * 60**place for place, part in enumerate(reversed(time.replace(",", ".").split(":")))
+    )
 
 
 def speech(cues: Iterable[Cue]) -> str:
@@ -90,7 +92,9 @@ class SubtitleReader(Reader):
             elif cue and cue.lines:
                 is_open = False
                 if "-->" in line:
-                    self.rejections.add(f"line {number:,}", "its times cannot be read, so the cue is left out.")
+                    self.rejections.add(
+                        f"line {number:,}", "its times cannot be read, so the cue is left out."
+                    )
         yield from [cue] if cue else []
 
     def clean(self, text: str) -> str:
@@ -112,7 +116,9 @@ class PodcastReader(TableReader):
         for row in self.table:
             start, end = (row.cells.get(name) for name in ("startTime", "endTime"))
             speaker = str(row.cells.get("speaker") or speaker)
-            times = (start, end) if isinstance(start, int | float) and isinstance(end, int | float) else (0, 0)
+            times = (
+                (start, end) if isinstance(start, int | float) and isinstance(end, int | float) else (0, 0)
+            )
             yield Cue(*times, speaker, [row["text"]])
 
     def clean(self, text: str) -> str:

@@ -84,7 +84,9 @@ def obo_concepts(lines: Iterable[str]) -> dict[str, Concept]:
             concept.parents.append(value.partition(" ")[0])
         elif tag in ("name", "is_obsolete"):
             (concept.names if tag == "name" else concept.deprecated).append(plain(value.partition(" ! ")[0]))
-        elif (quoted := OBO_QUOTED.match(value)) and (tag == "def" or (tag, quoted[2]) == ("synonym", "EXACT")):
+        elif (quoted := OBO_QUOTED.match(value)) and (
+            tag == "def" or (tag, quoted[2]) == ("synonym", "EXACT")
+        ):
             (concept.definitions if tag == "def" else concept.variants).append(plain(quoted[1]))
     return concepts
 
@@ -99,16 +101,25 @@ def rdf_concepts(file: UserFile, syntax: str, language: str) -> dict[str, Concep
     except Exception:  # rdflib's parsers raise a dozen unrelated errors
         raise file.error(f"it is not valid {'Turtle' if syntax == 'turtle' else 'RDF/XML'}.") from None
     concepts: dict[str, Concept] = defaultdict(Concept)
-    parts = {each: PROPERTIES.get(name_key(last_part(str(each)).split(":")[-1])) for each in set(graph.predicates())}
+    parts = {
+        each: PROPERTIES.get(name_key(last_part(str(each)).split(":")[-1]))
+        for each in set(graph.predicates())
+    }
     for subject, predicate, value in graph:
         is_foreign = (getattr(value, "language", None) or language).partition("-")[0] != language
-        if (part := parts[predicate]) and isinstance(subject, rdflib.URIRef) and not (language and is_foreign):
+        if (
+            (part := parts[predicate])
+            and isinstance(subject, rdflib.URIRef)
+            and not (language and is_foreign)
+        ):
             getattr(concepts[str(subject)], part).append(as_text(str(value)))
     for address, concept in concepts.items():
         if not concept.name and not re.search(r"\d{3}", last_part(address)):
             concept.labels.append(last_part(address).replace("_", " "))
     is_entry = {address: not any(map(is_schema, each.parents)) for address, each in concepts.items()}
-    return {address: concept for address, concept in concepts.items() if concept.parents and is_entry[address]}
+    return {
+        address: concept for address, concept in concepts.items() if concept.parents and is_entry[address]
+    }
 
 
 def is_schema(kind: str) -> bool:
@@ -146,7 +157,11 @@ class OntologyReader(Reader):
     def roots(self, branch: str) -> list[str]:
         """The concepts with that name or id, or failing that, with it as another name."""
         key, parents = term_key(branch), [each for each in self.concepts if each in self.children]
-        found = [each for each in parents if key in map(term_key, [self.concepts[each].name, each, last_part(each)])]
+        found = [
+            each
+            for each in parents
+            if key in map(term_key, [self.concepts[each].name, each, last_part(each)])
+        ]
         found = found or [each for each in parents if key in map(term_key, self.concepts[each].variants)]
         if not found:
             hint = f" Try: {', '.join(names)}." if (names := self.suggested_branches()) else ""
@@ -168,6 +183,9 @@ class OntologyReader(Reader):
         for address, concept in self.concepts.items():
             entry = None
             if address in chosen and concept.name and "true" not in concept.deprecated:
-                senses = [Meaning(each, examples=concept.examples, is_gold=False) for each in concept.definitions[:1]]
+                senses = [
+                    Meaning(each, examples=concept.examples, is_gold=False)
+                    for each in concept.definitions[:1]
+                ]
                 entry = Entry(concept.name, concept.variants, senses)
             yield last_part(address)[:80], entry

@@ -23,7 +23,9 @@ def objects(record: Record, key: str) -> list[Record]:
 
 def labels_of(record: Record) -> set[str]:
     """A category is a name in the raw data, and an object in what kaikki.org serves."""
-    names = [each for key in ("tags", "raw_tags", "topics", "categories") for each in as_list(record.get(key))]
+    names = [
+        each for key in ("tags", "raw_tags", "topics", "categories") for each in as_list(record.get(key))
+    ]
     names += [as_text(each.get("name")) for each in objects(record, "categories")]
     return set(map(label_key, names))
 
@@ -53,13 +55,17 @@ class WiktextractReader(TableReader):
             yield row.place, self.entry(row.cells) if is_in_language else None
 
     def entry(self, word: Record) -> Entry | None:
-        senses = [each for each in objects(word, "senses") if as_list(each.get("glosses")) and "form_of" not in each]
+        senses = [
+            each for each in objects(word, "senses") if as_list(each.get("glosses")) and "form_of" not in each
+        ]
         chosen = [sense for sense in senses if self.wanted & labels_of(sense)]
         if not chosen and (not self.wanted or self.wanted & labels_of(word)):
             chosen = senses
         if not chosen:
             return None
-        plain = [sense for sense in senses if sense not in chosen and not labels_of(sense) & (INFORMAL | DISUSED)]
+        plain = [
+            sense for sense in senses if sense not in chosen and not labels_of(sense) & (INFORMAL | DISUSED)
+        ]
         meanings = [Meaning(gloss(sense), examples=self.examples(sense), is_gold=False) for sense in chosen]
         meanings += [Meaning(gloss(sense), is_ordinary=True) for sense in plain[:MOST_ORDINARY_SENSES]]
         forms = [(as_text(each.get("form")), labels_of(each)) for each in objects(word, "forms")]
@@ -68,5 +74,7 @@ class WiktextractReader(TableReader):
 
     def examples(self, sense: Record) -> list[str]:
         """Not quotations, which have a `ref`: Wiktionary's licence does not cover them."""
-        own = [each for each in objects(sense, "examples") if each.get("type") == "example" and "ref" not in each]
+        own = [
+            each for each in objects(sense, "examples") if each.get("type") == "example" and "ref" not in each
+        ]
         return [as_text(each.get("text")) for each in own]

@@ -25,16 +25,22 @@ class Command(SlangqCommand):
         licence: Licence = "",
         synthetic: IsSynthetic = False,
         column: Columns = None,
-        only_known: Annotated[bool, Option("--only-known", help="Skip terms that the lexicon lacks.")] = False,
+        only_known: Annotated[
+            bool, Option("--only-known", help="Skip terms that the lexicon lacks.")
+        ] = False,
         tag: Annotated[
             list[str] | None, Option("--tag", "--category", help="Wiktextract: take senses with this label.")
         ] = None,
-        branch: Annotated[list[str] | None, Option(help="Ontologies: take what lies under this class.")] = None,
+        branch: Annotated[
+            list[str] | None, Option(help="Ontologies: take what lies under this class.")
+        ] = None,
         language: Annotated[str, Option(help="Wiktextract and ontologies: a language code.")] = "en",
         as_json: AsJson = False,
     ) -> None:
         """Add a table, a list of terms, Wiktextract, Urban Dictionary or an ontology."""
-        options = Options(source, licence, synthetic, chosen_columns(column), only_known, tag or [], language, branch or [])
+        options = Options(
+            source, licence, synthetic, chosen_columns(column), only_known, tag or [], language, branch or []
+        )
         job = import_lexicon(self.collection(collection, create=True), file, options, by=self.user)
         self.report(follow(job).result, as_json)
 
@@ -52,4 +58,6 @@ class Command(SlangqCommand):
         as_json: AsJson = False,
     ) -> None:
         """Write the lexicon to stdout."""
-        self.write_chunks(exporting.export(self.collection(collection), exporting.Format.JSONL if as_json else kind))
+        self.write_chunks(
+            exporting.export(self.collection(collection), exporting.Format.JSONL if as_json else kind)
+        )
