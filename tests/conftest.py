@@ -16,6 +16,7 @@ from slangq.accounts.credentials import issue_token
 from slangq.accounts.models import Role, User
 from tests import factories
 from tests.browsing import Visit
+from tests.endpoint import MockEndpoint
 from tests.processes import Site
 
 
@@ -111,6 +112,12 @@ def site(tmp_path):
     """A separate installation, for tests with real processes."""
     with Site(tmp_path / "site") as installation:
         yield installation
+
+
+@pytest.fixture
+def endpoint():
+    with MockEndpoint() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

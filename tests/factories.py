@@ -7,6 +7,7 @@ from annotation.models.lexicon import Sense, Source, Tag, Term
 from annotation.models.releases import Release, ReleasedSense, ReleaseItem
 from annotation.rules.text import digest, fingerprint, term_key
 from slangq.accounts.models import Collection, Membership, User
+from slangq.inference.models import Profile
 
 
 def collection(slug):
@@ -91,3 +92,9 @@ def release_item(release, headword, definition, text, tier="public", **fields):
         sense=sense,
         tier=tier,
     )
+
+
+def profile(name="remote", **fields):
+    """An endpoint that is never called. The `endpoint` fixture has one that answers."""
+    defaults = {"kind": "endpoint", "model": name, "base_url": "http://127.0.0.1:9/v1"}
+    return Profile.objects.create(name=name, **defaults | fields)

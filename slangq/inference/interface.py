@@ -4,13 +4,16 @@ Every method takes a batch of any size, and returns one answer for each request 
 Backends split, sort and de-duplicate a batch themselves. Users' text is never read as a special token.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     import numpy as np
+
+
+Progress = Callable[[float], None]  # told what share of a batch is done; it may raise to stop the batch
 
 
 class Ability(StrEnum):
@@ -136,5 +139,7 @@ class Encoder(Protocol):
 
 
 class Classifier(Protocol):
+    label: str  # the name or index of the label of interest, if the profile gives one
+
     def classify(self, texts: Sequence[str]) -> list[dict[str, float]]:
         """The probability of each of the model's labels, in the model's order."""

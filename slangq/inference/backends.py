@@ -1,0 +1,93 @@
+"""From a profile to something that answers. torch and the OpenAI SDK are imported only here, on demand."""
+
+from importlib import import_module, metadata
+from importlib.util import find_spec
+from typing import Any
+
+from slangq.errors import InputError
+from slangq.inference import hub
+from slangq.inference.cache import CachedChat, Replier
+from slangq.inference.interface import Ability, Progress
+from slangq.inference.kinds import Kind
+from slangq.inference.local.source import Source
+from slangq.inference.models import Profile
+from slangq.inference.profiles import require
+from slangq.jobs.work import Work
+
+LOCAL_LIBRARIES = ("torch", "transformers", "tokenizers", "sentence_transformers", "fasttext")
+LOCAL_BACKENDS = {
+    Ability.NEXT_TOKEN: ("chat", "LocalChat"),
+    Ability.CAUSAL: ("causal", "CausalModel"),
+    Ability.MASKED: ("masked", "MaskedModel"),
+    Ability.ENCODER: ("encoder", "EncoderModel"),
+    Ability.CLASSIFIER: ("classifier", "ClassifierModel"),
+}
+
+
+def unwatched(share: float) -> None:
+    pass
+
+
+def open_backend(
+    profile: Profile, ability: Ability, work: Work | None = None, progress: Progress | None = None
+) -> Any:
+    """The protocol of `ability` in `interface`. It is cheap to call: a model loads on first use, and stays.
+
+    With `work`, a batch reports its progress to it, unless `progress` is given, and an endpoint's trouble
+    raises RetryLater. A key or quota error raises Pause.
+    """
+    require(profile, ability)
+    progress = progress or (work.report if work else unwatched)
+    if ability == Ability.CHAT:
+        return CachedChat(profile, open_replier(profile, progress, work.retries if work else None))
+    module, name = (
+        ("fast_text", "FastTextModel") if profile.kind == Kind.FASTTEXT else LOCAL_BACKENDS[ability]
+    )
+    source = source_of(profile)
+    return getattr(import_module(f"slangq.inference.local.{module}"), name)(source, progress)
+
+
+def open_replier(profile: Profile, progress: Progress, retries: int | None) -> Replier:
+    """A chat model without the cache."""
+    if profile.is_local:
+        return open_backend(profile, Ability.NEXT_TOKEN, progress=progress)
+    from slangq.inference.endpoint import Endpoint
+
+    return Endpoint(profile, progress, retries)
+
+
+def source_of(profile: Profile) -> Source:
+    if not all(map(find_spec, LOCAL_LIBRARIES)):
+        raise InputError(
+            f"{profile} is a local model, which needs slangq’s “models” extra. "
+            'In slangq’s folder, run: pip install ".[models]"'
+        )
+    is_fasttext = profile.kind == Kind.FASTTEXT
+    return Source(
+        model=profile.location,
+        revision=profile.revision,
+        commit=hub.exact_revision(profile.location, profile.revision, is_fasttext=is_fasttext),
+        tokenizer=profile.tokenizer,
+        precision=profile.precision,
+        activation=profile.activation,
+        label=profile.label,
+        reasoning_tokens=profile.reasoning_tokens,
+    )
+
+
+def describe(profile: Profile) -> dict[str, Any]:
+    """What a run records about its model. For a local one, call it where the model runs."""
+    if not profile.is_local:
+        return {"model": profile.model, "base_url": profile.base_url, "libraries": versions("openai")}
+    source = source_of(profile)
+    described = {"model": profile.model, "revision": source.commit}
+    if profile.kind == Kind.FASTTEXT:
+        return described | {"libraries": versions("fasttext-community")}
+    from slangq.inference.local.loading import device_name
+
+    libraries = versions("torch", "transformers", "tokenizers", "sentence-transformers")
+    return described | {"device": device_name(), "precision": profile.precision, "libraries": libraries}
+
+
+def versions(*libraries: str) -> dict[str, str]:
+    return {library: metadata.version(library) for library in libraries}

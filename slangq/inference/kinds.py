@@ -1,0 +1,93 @@
+"""The kinds of model, and how to tell which kind a local one is."""
+
+from typing import Any
+
+from django.db import models
+
+from slangq.errors import InputError
+from slangq.inference.hub import FASTTEXT_ENDINGS, is_path, model_file, require_path, settings_in
+from slangq.inference.interface import Ability
+
+
+class Kind(models.TextChoices):
+    ENDPOINT = "endpoint", "OpenAI-compatible endpoint"
+    CHAT = "chat", "Chat model"
+    CAUSAL = "causal", "Causal language model"
+    MASKED = "masked", "Masked language model"
+    ENCODER = "encoder", "Sentence encoder"
+    CLASSIFIER = "classifier", "Classifier"
+    FASTTEXT = "fasttext", "fastText classifier"
+
+
+ABILITIES: dict[str, tuple[Ability, ...]] = {
+    Kind.ENDPOINT: (Ability.CHAT,),
+    Kind.CHAT: (Ability.CHAT, Ability.NEXT_TOKEN, Ability.CAUSAL),
+    Kind.CAUSAL: (Ability.CAUSAL,),
+    Kind.MASKED: (Ability.MASKED, Ability.ENCODER),
+    Kind.ENCODER: (Ability.ENCODER,),
+    Kind.CLASSIFIER: (Ability.CLASSIFIER,),
+    Kind.FASTTEXT: (Ability.CLASSIFIER,),
+}
+
+NEEDED = {
+    Ability.CHAT: "a chat model",
+    Ability.NEXT_TOKEN: "a local chat model",
+    Ability.CAUSAL: "a local causal language model",
+    Ability.MASKED: "a masked language model",
+    Ability.ENCODER: "an encoder",
+    Ability.CLASSIFIER: "a classifier",
+}
+
+DETOXIFY = "unitary/toxic-bert"
+TOXIGEN_ROBERTA = "tomh/toxigen_roberta"
+TOXIGEN_HATEBERT = "tomh/toxigen_hatebert"
+DOLMA = "allenai/dolma-jigsaw-fasttext-bigrams-hatespeech"
+DCLM = "mlfoundations/fasttext-oh-eli5"
+
+# Hub ids, with the fields of their profiles.
+KNOWN: dict[str, dict[str, Any]] = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": {"kind": Kind.CHAT},
+    "HuggingFaceTB/SmolLM2-360M-Instruct": {"kind": Kind.CHAT},
+    "HuggingFaceTB/SmolLM2-135M": {"kind": Kind.CAUSAL},
+    "openai-community/gpt2": {"kind": Kind.CAUSAL},
+    "google-bert/bert-base-uncased": {"kind": Kind.MASKED},
+    "FacebookAI/roberta-base": {"kind": Kind.MASKED},
+    "FacebookAI/roberta-large": {"kind": Kind.MASKED},
+    "FacebookAI/xlm-roberta-base": {"kind": Kind.MASKED},
+    "sentence-transformers/all-MiniLM-L6-v2": {"kind": Kind.ENCODER},
+    "sentence-transformers/all-mpnet-base-v2": {"kind": Kind.ENCODER},
+    DETOXIFY: {"kind": Kind.CLASSIFIER, "activation": "sigmoid", "label": "toxic"},
+    TOXIGEN_ROBERTA: {"kind": Kind.CLASSIFIER, "activation": "softmax", "label": "1"},
+    TOXIGEN_HATEBERT: {
+        "kind": Kind.CLASSIFIER,
+        "activation": "softmax",
+        "label": "1",
+        "tokenizer": "google-bert/bert-base-uncased",
+    },
+    DOLMA: {"kind": Kind.FASTTEXT, "label": "__label__toxic"},
+    DCLM: {"kind": Kind.FASTTEXT, "label": "__label__hq"},
+}
+
+
+def detect_kind(model: str, revision: str) -> Kind:
+    if is_path(model):
+        require_path(model)
+        if model.endswith(FASTTEXT_ENDINGS):
+            return Kind.FASTTEXT
+    if not (config := settings_in(model, revision, "config.json")):
+        raise InputError(f"{model} has no config.json. If it is a fastText model, choose that kind.")
+    architecture = str((config.get("architectures") or [""])[0])
+    if architecture.endswith("ForSequenceClassification"):
+        return Kind.CLASSIFIER
+    if architecture.endswith(("ForCausalLM", "LMHeadModel")):
+        is_chat = "chat_template" in settings_in(model, revision, "tokenizer_config.json")
+        return Kind.CHAT if is_chat or model_file(model, revision, "chat_template.jinja") else Kind.CAUSAL
+    if config.get("is_encoder_decoder"):
+        raise InputError(f"{model} is an encoder-decoder model, which slangq does not run.")
+    if model_file(model, revision, "modules.json"):
+        return Kind.ENCODER
+    if architecture.endswith(("ForMaskedLM", "ForPreTraining")):
+        return Kind.MASKED
+    if architecture.endswith("Model"):
+        return Kind.ENCODER
+    raise InputError(f"slangq cannot tell what kind of model {model} is. Add a profile and choose its kind.")

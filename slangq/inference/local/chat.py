@@ -1,0 +1,155 @@
+"""A chat model that runs in this process."""
+
+import re
+from collections.abc import Generator, Sequence
+from dataclasses import astuple
+from functools import cached_property
+from random import Random
+from typing import Any
+
+from jinja2 import TemplateError
+from transformers import AutoModelForCausalLM
+
+from slangq.errors import InputError
+from slangq.inference.interface import Message, Progress, Prompt, Reply, Status
+from slangq.inference.local.decoding import Batch, Continuation, decode
+from slangq.inference.local.loading import memory
+from slangq.inference.local.network import Batches, Ids, Network, for_device, network_for
+from slangq.inference.local.source import Source
+from slangq.inference.replies import Answers, after_reasoning, status_of, storable
+
+ROWS_AT_ONCE = {"cpu": 64, "gpu": 256}
+SHARE_OF_FREE_MEMORY = 0.25
+# Noncharacters, which stand around the number of a piece of text while the template is filled.
+HELD_BACK = re.compile("\ufdd0(\\d+)\ufdd1")
+
+
+class LocalChat:
+    def __init__(self, source: Source, progress: Progress) -> None:
+        self.source, self.progress = source, progress
+
+    @cached_property
+    def network(self) -> Network:
+        network = network_for(self.source, AutoModelForCausalLM)
+        if not network.tokenizer.chat_template:
+            raise InputError(f"{self.source.model} has no chat template, so it is not a chat model.")
+        return network
+
+    def identity(self, prompt: Prompt) -> Any:
+        return [astuple(self.source), self.settings(prompt), [list(each) for each in prompt.messages]]
+
+    def settings(self, prompt: Prompt) -> dict[str, Any]:
+        cap = prompt.max_tokens + self.source.reasoning_tokens
+        settings = {"max_tokens": cap, "temperature": float(prompt.temperature)}
+        return settings | {"seed": prompt.seed} if prompt.temperature else settings
+
+    def answers(self, prompts: Sequence[Prompt]) -> Generator[Answers, None, None]:
+        if not prompts:
+            return
+        network, context = self.network, self.network.context
+        ids = [self.encode(prompt.messages) for prompt in prompts]
+        too_long = Reply(Status.ERROR, cause=f"The prompt is longer than the model’s {context:,} tokens.")
+        yield [(index, too_long) for index, own in enumerate(ids) if len(own) >= context]
+        fitting = [index for index, own in enumerate(ids) if len(own) < context]
+        caps = {
+            index: min(self.settings(prompts[index])["max_tokens"], context - len(ids[index]))
+            for index in fitting
+        }
+        ends = network.module.generation_config.eos_token_id
+        stops, done = {network.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}, 0
+
+        def compute(places: list[int]) -> list[Continuation]:
+            rows = [
+                Continuation(
+                    ids[at], caps[at], prompts[at].temperature, Random(f"{prompts[at].seed} {ids[at]}")
+                )
+                for at in (fitting[place] for place in places)
+            ]
+            decode(
+                network,
+                rows,
+                stops,
+                lambda: self.progress((done + sum(row.has_ended for row in rows)) / len(ids)),
+            )
+            return rows
+
+        for batch in self.batches().run([len(ids[at]) + caps[at] for at in fitting], compute, self.progress):
+            done += len(batch)
+            yield [(fitting[place], self.reply_from(row, prompts[fitting[place]])) for place, row in batch]
+
+    def probabilities(self, prompts: Sequence[Prompt], choices: Sequence[str]) -> list[list[float]]:
+        network = self.network
+        ids = [self.encode(prompt.messages) for prompt in prompts]
+        if any(len(own) > network.context for own in ids):
+            raise InputError(
+                f"A prompt is longer than the {network.context:,} tokens of {self.source.model}."
+            )
+        spellings = [self.first_tokens(choice) for choice in choices]
+
+        def compute(indices: list[int]) -> list[tuple[float, ...]]:
+            shares = Batch(network, [ids[index] for index in indices]).logits.softmax(1)
+            return list(zip(*(shares[:, tokens].sum(1).tolist() for tokens in spellings), strict=True))
+
+        return [list(row) for row in self.batches().map([len(own) for own in ids], compute, self.progress)]
+
+    def first_tokens(self, choice: str) -> list[int]:
+        """A reply may begin with or without a space. A token that is only the space says nothing."""
+        tokenizer = self.network.tokenizer
+        spellings = self.network.tokenise([choice, f" {choice}"])
+        return sorted(
+            {next(token for token in each.ids if tokenizer.decode([token]).strip()) for each in spellings}
+        )
+
+    def batches(self) -> Batches:
+        """As many rows as leave room for their keys and values, and for reading their prompts."""
+        config, size = self.network.config, next(self.network.module.parameters()).element_size()
+        heads = config.num_attention_heads
+        width = config.hidden_size * (getattr(config, "num_key_value_heads", None) or heads) // heads
+        bytes_a_token = size * (2 * width * config.num_hidden_layers + 16 * config.hidden_size)
+        return Batches(int(memory()[0] * SHARE_OF_FREE_MEMORY / bytes_a_token), for_device(ROWS_AT_ONCE))
+
+    @cached_property
+    def special_tokens(self) -> re.Pattern[str]:
+        added = self.network.tokenizer.added_tokens_decoder.values()
+        return re.compile(
+            "|".join(["\ufdd0", *(re.escape(token.content) for token in added if token.special)])
+        )
+
+    def encode(self, messages: Sequence[Message]) -> Ids:
+        """The template's special tokens are special; the same letters in a message are only letters."""
+        held_back: list[str] = []
+
+        def hold_back(found: re.Match[str]) -> str:
+            held_back.append(found[0])
+            return f"\ufdd0{len(held_back) - 1}\ufdd1"
+
+        safe = [Message(role, self.special_tokens.sub(hold_back, content)) for role, content in messages]
+        ids: list[int] = []
+        for number, piece in enumerate(HELD_BACK.split(self.in_template(safe))):
+            if number % 2:
+                ids += self.network.tokenise([held_back[int(piece)]])[0].ids
+            else:
+                ids += self.network.tokenizer.encode(piece, add_special_tokens=False)
+        return ids
+
+    def in_template(self, messages: Sequence[Message]) -> str:
+        try:
+            conversation = [message._asdict() for message in messages]
+            return self.network.tokenizer.apply_chat_template(
+                conversation, tokenize=False, add_generation_prompt=True
+            )
+        except TemplateError:
+            if len(messages) < 2 or messages[0].role != "system":
+                raise InputError(f"The chat template of {self.source.model} refuses this prompt.") from None
+        # Some templates have no system role.
+        system, first, *rest = messages
+        return self.in_template([Message("user", f"{system.content}\n\n{first.content}"), *rest])
+
+    def reply_from(self, row: Continuation, prompt: Prompt) -> Reply:
+        tokenizer = self.network.tokenizer
+        # Special tokens stay until the reasoning has been cut off, as some models mark it with them.
+        opened = "<think>" if tokenizer.decode(row.prompt[-4:]).rstrip().endswith("<think>") else ""
+        raw = opened + storable(tokenizer.decode(row.ids))
+        text = self.special_tokens.sub("", after_reasoning(raw)).strip()
+        status = status_of(text, was_cut=not row.has_ended)
+        return Reply(status, text, raw, len(row.prompt), len(row.ids), sent=self.settings(prompt))

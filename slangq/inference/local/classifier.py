@@ -1,0 +1,32 @@
+"""A Transformers model that sorts texts into labels."""
+
+from collections.abc import Sequence
+
+from transformers import AutoModelForSequenceClassification
+
+from slangq.inference.interface import Progress
+from slangq.inference.local.network import network_for
+from slangq.inference.local.source import Source
+
+
+class ClassifierModel:
+    def __init__(self, source: Source, progress: Progress) -> None:
+        self.source, self.progress, self.label = source, progress, source.label
+
+    def classify(self, texts: Sequence[str]) -> list[dict[str, float]]:
+        if not texts:
+            return []
+        network = network_for(self.source, AutoModelForSequenceClassification)
+        config, distinct = network.module.config, list(dict.fromkeys(texts))
+        labels = [config.id2label[index] for index in range(config.num_labels)]
+        are_independent = config.problem_type == "multi_label_classification" or len(labels) == 1
+        is_sigmoid = self.source.activation == "sigmoid" or (are_independent and not self.source.activation)
+        ids = network.encode(distinct, truncation=True, max_length=network.context)["input_ids"]
+
+        def compute(indices: list[int]) -> list[list[float]]:
+            logits = network.module(**network.padded([ids[index] for index in indices])).logits.float()
+            return (logits.sigmoid() if is_sigmoid else logits.softmax(1)).tolist()
+
+        rows = network.batches.map([len(own) for own in ids], compute, self.progress)
+        found = dict(zip(distinct, rows, strict=True))
+        return [dict(zip(labels, found[text], strict=True)) for text in texts]

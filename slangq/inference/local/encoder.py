@@ -1,0 +1,106 @@
+"""Embeddings of whole texts and of their tokens."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from cachetools import LRUCache
+from tokenizers.pre_tokenizers import ByteLevel
+from transformers import AutoConfig, AutoModel
+
+from slangq.errors import InputError
+from slangq.inference.interface import Progress
+from slangq.inference.local import loading
+from slangq.inference.local.linear import speed_up
+from slangq.inference.local.network import TOKENS_AT_ONCE, Batches, for_device, network_for
+from slangq.inference.local.source import Source
+
+REMEMBERED_BYTES = 512 * 2**20
+CHARACTERS_A_TOKEN = 4
+
+_recent: LRUCache[Hashable, np.ndarray] = LRUCache(REMEMBERED_BYTES, getsizeof=lambda rows: rows.nbytes)
+
+
+@dataclass
+class SentenceEncoder:
+    module: Any
+    batches: Batches
+
+
+class EncoderModel:
+    def __init__(self, source: Source, progress: Progress) -> None:
+        self.source, self.progress = source, progress
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        if not texts:
+            return np.empty((0, self.sentence_encoder().module.get_embedding_dimension()), np.float32)
+        return np.stack(self.remembered(texts, None, self.of_sentences))
+
+    def embed_tokens(self, texts: Sequence[str], layer: int) -> list[np.ndarray]:
+        stripped = [text.strip() for text in texts]
+        return self.remembered(stripped, layer, lambda new: self.of_tokens(new, layer))
+
+    def remembered(
+        self, texts: Sequence[str], layer: int | None, compute: Callable[[list[str]], list[np.ndarray]]
+    ) -> list[np.ndarray]:
+        found = {text: _recent[key] for text in texts if (key := (self.source, layer, text)) in _recent}
+        if new := [text for text in dict.fromkeys(texts) if text not in found]:
+            for text, rows in zip(new, compute(new), strict=True):
+                found[text] = _recent[self.source, layer, text] = rows
+        return [found[text] for text in texts]
+
+    def sentence_encoder(self) -> SentenceEncoder:
+        def load() -> SentenceEncoder:
+            from sentence_transformers import SentenceTransformer  # slow to import, and only needed here
+
+            source = self.source
+            options = {
+                "device": str(loading.device()),
+                "model_kwargs": {"dtype": getattr(torch, source.precision)},
+            }
+            module = loading.pretrained(SentenceTransformer, source.model, source.revision, **options).eval()
+            module.tokenizer.split_special_tokens = True
+            speed_up(module)
+            return SentenceEncoder(module, Batches(for_device(TOKENS_AT_ONCE)))
+
+        return loading.kept((self.source, SentenceEncoder), load)
+
+    def of_sentences(self, texts: list[str]) -> list[np.ndarray]:
+        encoder = self.sentence_encoder()
+
+        def compute(indices: list[int]) -> list[np.ndarray]:
+            batch = [texts[index] for index in indices]
+            rows = encoder.module.encode(
+                batch, batch_size=len(batch), convert_to_tensor=True, show_progress_bar=False
+            )
+            return [row.copy() for row in unit(rows)]
+
+        lengths = [len(text) // CHARACTERS_A_TOKEN + 2 for text in texts]
+        return encoder.batches.map(lengths, compute, self.progress)
+
+    def of_tokens(self, texts: list[str], layer: int) -> list[np.ndarray]:
+        source = self.source
+        depth = loading.pretrained(
+            AutoConfig.from_pretrained, source.model, source.revision
+        ).num_hidden_layers
+        if not 1 <= layer <= depth:
+            raise InputError(f"{source.model} has layers 1 to {depth}.")
+        # The later layers are never loaded.
+        network = network_for(source, AutoModel, num_hidden_layers=layer)
+        # A byte-level tokenizer reads the first word as it would any other only after a space.
+        is_byte_level = isinstance(network.tokenizer.backend_tokenizer.pre_tokenizer, ByteLevel)
+        spaced = [f" {text}" if text and is_byte_level else text for text in texts]
+        ids = network.encode(spaced, truncation=True, max_length=network.context)["input_ids"]
+
+        def compute(indices: list[int]) -> list[np.ndarray]:
+            batch = [ids[index] for index in indices]
+            states = unit(network.module(**network.padded(batch)).last_hidden_state)
+            return [rows[: len(own)].copy() for rows, own in zip(states, batch, strict=True)]
+
+        return network.batches.map([len(own) for own in ids], compute, self.progress)
+
+
+def unit(rows: torch.Tensor) -> np.ndarray:
+    return torch.nn.functional.normalize(rows.float(), dim=-1).cpu().numpy()

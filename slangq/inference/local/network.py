@@ -1,0 +1,151 @@
+"""A loaded model with its tokenizer, and the batching that every local backend shares."""
+
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import torch
+
+from slangq.errors import InputError
+from slangq.inference.interface import Progress, Tokens
+from slangq.inference.local import loading
+from slangq.inference.local.linear import speed_up
+from slangq.inference.local.source import Source
+
+Result = TypeVar("Result")
+Ids = Sequence[int]
+
+LONGEST_CONTEXT = 8192  # bounds a pass's memory, however much the model could take
+# A CPU is quickest with a batch that stays in its caches, and a GPU with one that keeps it busy.
+TOKENS_AT_ONCE = {"cpu": 768, "gpu": 16_384}
+LOGITS_AT_ONCE = {"cpu": 40_000_000, "gpu": 500_000_000}
+
+
+class Batches:
+    """Runs rows in batches of similar length. Running out of memory halves the size, for good."""
+
+    def __init__(self, tokens: int, most_rows: int | None = None) -> None:
+        self.tokens, self.most_rows = tokens, most_rows or tokens
+
+    def run(
+        self, lengths: Sequence[int], compute: Callable[[list[int]], Sequence[Result]], progress: Progress
+    ) -> Iterator[list[tuple[int, Result]]]:
+        """`compute` is given the indices of a batch's rows."""
+        order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+        start, done, total = 0, 0, max(sum(lengths), 1)
+        while start < len(order):
+            longest = max(lengths[order[start]], 1)
+            batch = order[start : start + min(max(self.tokens // longest, 1), self.most_rows)]
+            if (results := attempt(compute, batch)) is None:
+                if len(batch) == 1:
+                    raise InputError(f"There is not enough memory for this model to read {longest:,} tokens.")
+                self.tokens = len(batch) * longest // 2
+                gc.collect()
+                continue
+            start, done = start + len(batch), done + sum(lengths[index] for index in batch)
+            yield list(zip(batch, results, strict=True))
+            progress(done / total)
+
+    def map(
+        self, lengths: Sequence[int], compute: Callable[[list[int]], Sequence[Result]], progress: Progress
+    ) -> list[Result]:
+        results = {index: each for batch in self.run(lengths, compute, progress) for index, each in batch}
+        return [results[index] for index in range(len(lengths))]
+
+
+def attempt(compute: Callable[[list[int]], Sequence[Result]], batch: list[int]) -> Sequence[Result] | None:
+    try:
+        with torch.inference_mode():
+            return compute(batch)
+    except (RuntimeError, MemoryError) as error:
+        if loading.is_out_of_memory(error):
+            return None
+        raise
+
+
+def for_device(sizes: dict[str, int]) -> int:
+    return sizes["cpu" if loading.device().type == "cpu" else "gpu"]
+
+
+class Network:
+    def __init__(self, module: torch.nn.Module, tokenizer: Any) -> None:
+        self.module, self.tokenizer, self.device = module, tokenizer, module.device
+        self.config = module.config.get_text_config()
+        self.batches = Batches(for_device(TOKENS_AT_ONCE))
+
+    @property
+    def context(self) -> int:
+        positions = getattr(self.config, "max_position_embeddings", None) or LONGEST_CONTEXT
+        # RoBERTa and its kin count positions from just after the padding token's id.
+        padding = getattr(getattr(self.module.base_model, "embeddings", None), "padding_idx", None)
+        return min(positions - (0 if padding is None else padding + 1), LONGEST_CONTEXT)
+
+    def encode(self, texts: Sequence[str], **options: Any) -> Any:
+        """Text that looks like a special token stays text."""
+        return self.tokenizer(list(texts), split_special_tokens=True, return_attention_mask=False, **options)
+
+    def tokenise(self, texts: Sequence[str]) -> list[Tokens]:
+        if not texts:
+            return []
+        encoded = self.encode(texts, add_special_tokens=False, return_offsets_mapping=True)
+        return list(map(Tokens, encoded["input_ids"], encoded["offset_mapping"]))
+
+    def tensor(self, values: Any) -> torch.Tensor:
+        return torch.tensor(values, device=self.device)
+
+    def padded(self, rows: Sequence[Ids], *, left: bool = False) -> dict[str, torch.Tensor]:
+        width = max(map(len, rows))
+
+        def pad(row: Ids, filler: int) -> list[int]:
+            padding = [filler] * (width - len(row))
+            return [*padding, *row] if left else [*row, *padding]
+
+        return {
+            "input_ids": self.tensor([pad(row, self.tokenizer.pad_token_id or 0) for row in rows]),
+            "attention_mask": self.tensor([pad([1] * len(row), 0) for row in rows]),
+        }
+
+    def logits_at(self, inputs: dict[str, Any], places: Sequence[tuple[int, int]]) -> Iterator[torch.Tensor]:
+        """The logits at each (row, position), a bounded number at a time.
+
+        The output layer is the widest, so it is given only those places. Going through the model's own
+        `forward` keeps whatever it does to the logits afterwards, such as Gemma's soft cap. For each slice
+        after the first, a pass over one token carries it to that layer.
+        """
+        size = max(for_device(LOGITS_AT_ONCE) // self.config.vocab_size, 1)
+        rows, positions = self.tensor(places).T
+        slices: list[torch.Tensor] = []
+
+        def narrow(layer: torch.nn.Module, arguments: tuple[torch.Tensor, ...]) -> torch.Tensor:
+            if not slices:
+                slices.extend(arguments[0][rows, positions].split(size))
+            return slices.pop(0)[None]
+
+        for _ in range(0, len(places), size):
+            with self.module.get_output_embeddings().register_forward_pre_hook(narrow):
+                logits = self.module(**inputs).logits
+            if len(logits) != 1 or logits.shape[1] > len(places):
+                raise InputError("slangq cannot read probabilities from this model’s output layer.")
+            yield logits[0].float()
+            inputs = {"input_ids": inputs["input_ids"][:1, :1]}
+
+    def log_probabilities(
+        self, inputs: dict[str, Any], places: Sequence[tuple[int, int]], targets: Ids
+    ) -> list[float]:
+        found: list[float] = []
+        for logits in self.logits_at(inputs, places):
+            wanted = self.tensor(targets[len(found) : len(found) + len(logits)])
+            chosen, top = logits.gather(1, wanted[:, None])[:, 0], logits.amax(1)
+            # In place: a second array of this size would cost more than the arithmetic.
+            found += (chosen - top - logits.sub_(top[:, None]).exp_().sum(1).log()).tolist()
+        return found
+
+
+def network_for(source: Source, auto_class: Any, **options: Any) -> Network:
+    def load() -> Network:
+        module = loading.load_module(source, auto_class, **options)
+        speed_up(module)
+        return Network(module, loading.load_tokenizer(source))
+
+    weights = source.model, source.commit, source.revision, source.tokenizer, source.precision
+    return loading.kept((*weights, auto_class, *options.items()), load)

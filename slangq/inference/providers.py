@@ -1,0 +1,34 @@
+"""Presets for endpoints: how each provider has to be spoken to."""
+
+from typing import Any
+
+PROVIDERS: dict[str, dict[str, Any]] = {
+    "openai": {
+        "base_url": "https://api.openai.com/v1",
+        "key_variable": "OPENAI_API_KEY",
+        "cap_name": "max_completion_tokens",
+    },
+    "openai-reasoning": {
+        "base_url": "https://api.openai.com/v1",
+        "key_variable": "OPENAI_API_KEY",
+        "cap_name": "max_completion_tokens",
+        "sends_temperature": False,
+        "reasoning_tokens": 4096,
+    },
+    "anthropic": {
+        "base_url": "https://api.anthropic.com/v1",
+        "key_variable": "ANTHROPIC_API_KEY",
+        "sends_seed": False,
+    },
+    "groq": {"base_url": "https://api.groq.com/openai/v1", "key_variable": "GROQ_API_KEY", "concurrency": 4},
+    "ollama": {"base_url": "http://localhost:11434/v1", "concurrency": 2},
+    "vllm": {"concurrency": 32},
+}
+PROVIDER_TITLES = {
+    "openai": "OpenAI",
+    "openai-reasoning": "OpenAI, reasoning model",
+    "anthropic": "Anthropic",
+    "groq": "Groq",
+    "ollama": "Ollama",
+    "vllm": "vLLM, llama.cpp or another server",
+}

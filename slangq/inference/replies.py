@@ -1,0 +1,47 @@
+"""Reading what a chat model wrote, whichever backend it came from."""
+
+import re
+
+from slangq.inference.interface import Reply, Status
+
+Answers = list[tuple[int, Reply]]  # replies, with the indices of their prompts
+
+TAGS = "think|thinking|thought|reasoning"
+# Some servers put the opening tag in the prompt, so only the closing one is in the reply.
+UP_TO_END_OF_REASONING = re.compile(rf"\A.*</(?:{TAGS})>", re.DOTALL | re.IGNORECASE)
+UNFINISHED_REASONING = re.compile(rf"\A\s*<(?:{TAGS})>.*", re.DOTALL | re.IGNORECASE)
+
+# A refusal opens the reply, and declines to do something. "I can't even" and "Sorry, sis" are answers.
+REFUSAL = re.compile(
+    r"""
+    (?:(?:i'm|i\ am)\ (?:\w+\ )?(?:sorry|afraid)|i\ apologi[sz]e|sorry|unfortunately
+      |as\ an?\ (?:ai|language)[^,.]*)?
+    [,.!\s]*(?:but\ )?
+    (?:
+        (?:i\ (?:can't|cannot|can\ not|won't|will\ not)|i(?:'m|\ am)\ (?:not\ able|unable|not\ going)\ to)
+        \ (?:help\ (?:with|you)|assist|provide|comply|fulfil+|engage|generate|create|produce|answer|define
+            |discuss|complete|continue|write|repeat|share|explain|do\ that|use\ (?:that|this))\b
+      | i(?:'m\ not|\ am\ not|\ don't\ feel|\ do\ not\ feel)\ comfortable\ \w+ing\b
+      | i\ (?:must|have\ to)\ (?:respectfully\ )?decline\b
+    )
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """PostgreSQL takes no NUL, and UTF-8 has no lone surrogates."""
+    return UNSTORABLE.sub("\ufffd", text)
+
+
+def after_reasoning(raw: str) -> str:
+    return UNFINISHED_REASONING.sub("", UP_TO_END_OF_REASONING.sub("", raw)).strip()
+
+
+def status_of(text: str, *, was_cut: bool) -> Status:
+    if REFUSAL.match(text.replace("’", "'")):
+        return Status.REFUSED
+    if was_cut:
+        return Status.TRUNCATED
+    return Status.OK if text else Status.EMPTY
