@@ -22,7 +22,7 @@ urlpatterns = [
     path("", include("evaluation.web.urls")),
     path("", include("slangq.accounts.urls")),
     path("jobs/", include("slangq.jobs.urls")),
-    path("models/", include("slangq.inference.urls")),
+    path("", include("slangq.inference.urls")),
     path("api/v1/", include((api, "api"))),
     path("admin/", admin.site.urls),
     path("health/", health, name="health"),

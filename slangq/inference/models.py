@@ -1,3 +1,5 @@
+from urllib.parse import urlsplit
+
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
@@ -132,6 +134,12 @@ class Profile(models.Model):
     def is_remote(self) -> bool:
         """Whether text sent to it leaves the lab."""
         return not self.is_local and not self.is_own
+
+    @property
+    def whereabouts(self) -> str:
+        if self.is_local:
+            return "local"
+        return f"{'remote' if self.is_remote else 'own server'}: {urlsplit(self.base_url).netloc}"
 
     @property
     def queue(self) -> Queue:

@@ -29,6 +29,7 @@ LOCAL_FIELDS = (
     *("model", "name", "kind", "revision", "precision"),
     *("label", "activation", "tokenizer", "reasoning_tokens"),
 )
+FIELDS = tuple(dict.fromkeys([*LOCAL_FIELDS, *ENDPOINT_FIELDS]))
 # The backend sets these itself, and reads one whole reply.
 OWN_FIELDS = {
     "model",
@@ -55,14 +56,18 @@ def profiles_for(user: User, *abilities: Ability) -> QuerySet[Profile]:
     return profiles.filter(Q(trained_on=None) | checkpoints | Q(trained_on__in=worked_in, tier=Tier.PUBLIC))
 
 
-def profile_named(name: str, user: User) -> Profile:
-    """The administrator may also name a hub id, `id@revision` or a folder, which becomes a profile."""
+def existing_profile(name: str, user: User) -> Profile:
     if profile := profiles_for(user).filter(name=name).first():
         return profile
-    if name in KNOWN and not Profile.objects.filter(name=name).exists():
+    raise InputError(f"There is no model profile called “{name}”. The site administrator can add one.")
+
+
+def profile_named(name: str, user: User) -> Profile:
+    """The administrator may also name a hub id, `id@revision` or a folder, which becomes a profile."""
+    if name in KNOWN:
         return builtin(name)
-    if not user.is_superuser or not name:
-        raise InputError(f"There is no model profile called “{name}”. The site administrator can add one.")
+    if not user.is_superuser or not name or Profile.objects.filter(name=name).exists():
+        return existing_profile(name, user)
     model, revision = (name, "") if Path(name).exists() else name.partition("@")[::2]
     same = Profile.objects.filter(model=located(model), revision=revision).exclude(kind=Kind.ENDPOINT)
     return same.first() or add_profile(by=user, model=model, revision=revision)
@@ -99,6 +104,17 @@ def add_profile(*, by: User, provider: str = "", **fields: Any) -> Profile:
     return save_profile(Profile(**fields), by=by)
 
 
+def change_profile(pk: int, *, by: User, **fields: Any) -> Profile:
+    profile = Profile.objects.get(pk=pk)
+    if unknown := sorted(fields.keys() - set(FIELDS)):
+        raise InputError(f"“{unknown[0]}” cannot be changed.")
+    if profile.trained_on_id and fields.get("model", profile.model) != profile.model:
+        raise InputError("A trained checkpoint cannot be pointed at other weights. Add a new profile.")
+    for name, value in fields.items():
+        setattr(profile, name, value)
+    return save_profile(profile, by=by)
+
+
 def save_profile(profile: Profile, *, by: User) -> Profile:
     complete(profile)
     check(profile)
@@ -111,8 +127,7 @@ def save_profile(profile: Profile, *, by: User) -> Profile:
                 clearances.withdraw(clearance, by=by, reason="The profile now leads somewhere else.")
         profile.last_test = None
         profile.save()
-        where = f"{profile.base_url} ({'remote' if profile.is_remote else 'own'})" if profile.base_url else ""
-        audit.record(by, None, "profile.changed" if before else "profile.added", profile, where)
+        audit.record(by, None, "profile.changed" if before else "profile.added", profile, profile.whereabouts)
     return profile
 
 
@@ -167,6 +182,10 @@ def check(profile: Profile) -> None:
         raise InputError(f"“{profile.name}” is the name of a model on Hugging Face. Give this one another.")
     if not profile.is_local:
         check_endpoint(profile)
+    elif profile.base_url:
+        raise InputError("A local model has no base URL.")
+    elif hub.is_path(profile.model):
+        hub.require_path(profile.model)
 
 
 def check_endpoint(profile: Profile) -> None:
