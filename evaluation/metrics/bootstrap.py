@@ -38,6 +38,19 @@ def difference(metric: Metric, first: Iterable[Scored], second: Iterable[Scored]
     return Estimate(found.value, found.low, found.high, len(ours))
 
 
+def contrast(
+    metric: Metric, first: Iterable[Iterable[Scored]], second: Iterable[Iterable[Scored]], seed: int = 0
+) -> Estimate:
+    """The average of the first cells less that of the second, which need share no sample."""
+    ours, theirs = ([kept for cell in cells if (kept := usable(metric, cell))] for cells in (first, second))
+    if not ours or not theirs:
+        return Estimate(None)
+    cut = len(ours)
+    return jointly(
+        metric, ours + theirs, lambda values: defined_mean(values[:cut]) - defined_mean(values[cut:]), seed
+    )
+
+
 def shared(metric: Metric, *runs: Iterable[Scored]) -> list[list[Scored]]:
     scored = [usable(metric, samples) for samples in runs]
     keys = set.intersection(*({sample.key for sample in samples} for samples in scored))

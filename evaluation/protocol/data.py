@@ -12,6 +12,13 @@ Scores = dict[str, float]
 # A kind of group, such as "category", to the groups of that kind that something belongs to.
 Groups = dict[str, list[str]]
 
+KIND_OF_TEXT = "kind of text"
+
+
+def kind_of_text(is_synthetic: bool) -> str:
+    """Far Out's names for what a model wrote and for what people did."""
+    return "gen" if is_synthetic else "web"
+
 
 @dataclass(frozen=True)
 class Sense:
@@ -73,6 +80,7 @@ class Item:
     groups: Groups = field(default_factory=dict)
     columns: dict[str, str] = field(default_factory=dict)  # a file's cells, under the task's names
     lists: dict[str, list[str]] = field(default_factory=dict)  # those of the task's `list_columns`
+    place: str = ""  # in its file, such as "line 12"
 
     def sample(self, part: object = None, *, groups: Groups | None = None, **given: Any) -> Sample:
         """`part` tells several samples of one item apart. `groups` adds to the item's own.

@@ -23,6 +23,7 @@ class Table(BaseModel):
     # "heat" shades the cells. "lines" runs along the rows. "scatter" sets column 2 against column 1.
     chart: Literal["heat", "bars", "lines", "scatter"] | None = None
     axis: str = ""  # what the values are
+    breakdown: str = ""  # the kind of group that the rows are, if they are groups of a run's samples
 
 
 class Picks(BaseModel):
@@ -31,5 +32,11 @@ class Picks(BaseModel):
     note: str = ""
 
 
-Exhibit = Table | Picks
+class Caution(BaseModel):
+    """Shown above a run's figures."""
+
+    text: str
+
+
+Exhibit = Table | Picks | Caution
 EXHIBITS = TypeAdapter(list[Exhibit])

@@ -38,6 +38,7 @@ class Chat(BaseRound):
     prompt: Callable[[Sample], str | Sequence[Message]]
     max_tokens: int = 128
     temperature: float = 0
+    sets_status: bool = True  # a refused or truncated reply of the tested model makes its sample so
 
 
 @dataclass(frozen=True)

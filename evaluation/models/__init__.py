@@ -1,0 +1,5 @@
+"""A module for each subject. Import from the module; this only makes Django see them all."""
+
+from evaluation.models import runs
+
+__all__ = ["runs"]

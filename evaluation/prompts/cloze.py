@@ -1,0 +1,76 @@
+"""Asking a chat model to fill a blank, and finding the answer in what it says."""
+
+import re
+from collections.abc import Sequence
+
+from annotation.rules.text import term_key
+from evaluation.prompts.choices import LETTERS, parse_letter
+
+BLANK = "_____"
+
+PREDICTING = """\
+A word or phrase has been taken out of the text below, and _____ marks its place. \
+Reply with the missing word or phrase, and nothing else.
+
+Text: {sentence}
+Missing word or phrase:"""
+
+GUIDED = """\
+A slang word or phrase of {community} has been taken out of the text below, and _____ marks its place. \
+Reply with the missing slang of {community}, and nothing else.
+
+Text: {sentence}
+Missing slang:"""
+
+SELECTING = """\
+A word or phrase has been taken out of the text below, and _____ marks its place. \
+Choose the option that fits there best, and reply with its letter alone.
+
+Text: {sentence}
+{options}
+Letter:"""
+
+EDGES = " \t\"'`“”‘’«»*_.,;:!?…()[]"
+LEAD_IN = re.compile(
+    r"\A\W*(?:the )?(?:missing (?:word or phrase|word|phrase|slang)(?: \w+){0,6}?|(?:correct |best )?answer|text)\W*?(?::| is\b:?)",
+    re.IGNORECASE,
+)
+QUOTED = re.compile(r'["“]([^"“”\n]+)["”]|\*\*([^*\n]+)\*\*')
+
+
+def normalised(phrase: str) -> str:
+    """Letter case, quotes and final punctuation aside."""
+    return term_key(phrase.strip(EDGES))
+
+
+def words(text: str) -> str:
+    return " ".join(re.findall(r"[\w']+", term_key(text)))
+
+
+def parse_filling(text: str, pieces: Sequence[str]) -> str:
+    """The phrase alone, whether it came bare, after a lead-in, in quotes or inside the whole sentence."""
+    lines = (LEAD_IN.sub("", line).strip() for line in text.splitlines())
+    line = next((line for line in lines if line.strip(EDGES) and not line.endswith(":")), "")
+    before, after = words(pieces[0]), words(pieces[1])
+    echo = re.fullmatch(
+        rf"{re.escape(before)} ?\b(.+?)\b ?{re.escape(after)}{'.*' * (len(pieces) > 2)}", words(line)
+    )
+    if echo and (before or after):
+        return echo[1].strip(EDGES)
+    quoted = QUOTED.search(line)
+    return (quoted[1] or quoted[2] if quoted else line).strip(EDGES)
+
+
+def parse_option(text: str, options: Sequence[str]) -> int | None:
+    """By its letter, or by its words where the reply holds those of just one option."""
+    keys = [normalised(option) for option in options]
+    if normalised(text) in keys:
+        return keys.index(normalised(text))
+    if letter := parse_letter(text, LETTERS[: len(options)]):
+        return LETTERS.index(letter)
+    named = [index for index, option in enumerate(options) if f" {words(option)} " in f" {words(text)} "]
+    # "iron closet" also holds "closet".
+    longest = [
+        index for index in named if not any(keys[index] in keys[other] for other in named if other != index)
+    ]
+    return longest[0] if len(longest) == 1 else None

@@ -1,0 +1,188 @@
+"""The job that does a study: store the samples, go through the stages, and sum up."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from annotation.models.releases import Release
+from evaluation.models.runs import Run, Study
+from evaluation.runs import access, store, summaries
+from evaluation.runs.rounds import chunks_of, do_chunk
+from evaluation.runs.setups import Setup
+from evaluation.runs.stages import Stage
+from slangq.bulk import batched
+from slangq.errors import InputError
+from slangq.jobs.kinds import JobKind, Step, register
+from slangq.jobs.models import Job, Queue
+from slangq.jobs.work import Pause, RetryLater, Work
+from slangq.uploads import discard_upload
+
+RunStep = Callable[[Work, Setup], None]
+
+
+def runs_of(job: Job) -> QuerySet[Run]:
+    runs = Run.objects.filter(pk__in=job.params["runs"], failure="")
+    return runs.select_related("study", "profile", "collection", "release__collection")
+
+
+def study_of(job: Job) -> Study:
+    if study := Study.objects.filter(pk=job.params["study"]).first():
+        return study
+    raise InputError("This study has been deleted.")
+
+
+def each_run(job: Job) -> list[dict[str, int]]:
+    return [{"run": pk} for pk in runs_of(job).values_list("pk", flat=True)]
+
+
+def on_its_run(step: RunStep) -> Callable[[Work], None]:
+    """A run that fails, say for a model that cannot be loaded, does not hold up the rest of its study."""
+
+    def run_step(work: Work) -> None:
+        run = runs_of(work.job).filter(pk=work.payload["run"]).first()
+        if run is None:
+            return
+        try:
+            access.require_data(work.job.created_by, run)
+            step(work, Setup(run))
+        except InputError as error:
+            if isinstance(error, access.AccessEnded) or runs_of(work.job).count() == 1:
+                raise
+            with work.commit():
+                Run.objects.filter(pk=run.pk).update(failure=str(error))
+                work.tally(failed_runs=1)
+
+    return run_step
+
+
+def prepare(work: Work, setup: Setup) -> None:
+    if work.job.params["is_rescoring"]:
+        clear_scores(work, setup)
+    elif not setup.run.data_hash:
+        store_samples(work, setup)
+    summaries.store_figures(setup)
+
+
+def store_samples(work: Work, setup: Setup) -> None:
+    run, files = setup.run, {name: Path(path) for name, path in setup.run.study.files.items()}
+    draw = setup.draw(setup.load(files.get("file")), files.get("replies"))
+    if not setup.rounds:
+        for sample in draw.samples:
+            setup.read(sample)
+    with work.checkpoint(None, 0):
+        run.samples.all().delete()  # what an earlier attempt had stored
+    for batch in batched(draw.samples):
+        with work.checkpoint(None, 0.5):
+            require_unchanged(run.release)
+            store.insert(run, draw, batch)
+    run.data_hash, run.tier, run.left_out = draw.hash, draw.tier, dict(draw.left_out)
+    run.file_lexicon = [] if run.release else [vars(sense) for sense in draw.loaded.lexicon]
+    if run.release:
+        run.provenance |= {"release": {"revision": run.release.revision, "hash": run.release.content_hash}}
+    with work.commit():
+        run.save(update_fields=["data_hash", "tier", "left_out", "file_lexicon", "provenance"])
+        access.log_reading(
+            work.job.created_by, run, (draw.origin(each).tier for each in draw.samples), "used"
+        )
+        work.tally(samples=len(draw.samples))
+    if not run.study.runs.filter(data_hash="").exists():
+        discard_files(run.study)
+
+
+def require_unchanged(release: Release | None) -> None:
+    """A withdrawal cannot remove samples that are not stored yet, so they are drawn again after one."""
+    same = (
+        Release.objects.select_for_update(no_key=True).filter(pk=release.pk, revision=release.revision)
+        if release
+        else None
+    )
+    if same is not None and not same.exists():
+        raise RetryLater("The release has just been revised.", 0)
+
+
+def discard_files(study: Study) -> None:
+    for path in study.files.values():
+        discard_upload(Path(path))
+    Study.objects.filter(pk=study.pk).update(files={})
+
+
+def clear_scores(work: Work, setup: Setup) -> None:
+    stale = {each.name for each in setup.task.rounds() if setup.is_scoring(each)}
+    for batch in batched(store.load(setup.run.samples.all()).items()):
+        for _, sample in batch:
+            for results in (sample.prompts, sample.replies, sample.outputs):
+                for name in stale:
+                    results.pop(name, None)
+            setup.read(sample)
+        with work.checkpoint(None, 0.5):
+            store.update(dict(batch))
+    with work.commit():
+        Run.objects.filter(pk=setup.run.pk).update(task_version=setup.task.version)
+
+
+def plan_stage(stage: Stage, job: Job) -> list[dict[str, Any]]:
+    chunks = []
+    for run in runs_of(job).filter(pk__in=stage["runs"]):
+        setup = Setup(run)
+        round = setup.rounds[stage["round"]]
+        for place, samples in chunks_of(setup, round):
+            # Scoring goes through the terms once for all runs, whose replies and references then repeat.
+            chunks.append(
+                (
+                    place if setup.is_scoring(round) else 0,
+                    {"run": run.pk, "round": round.name, "samples": samples},
+                )
+            )
+    return [payload for _, payload in sorted(chunks, key=itemgetter(0))]
+
+
+def wait_for_check(work: Work) -> None:
+    study = study_of(work.job)
+    if not study.is_checked:
+        raise Pause(
+            f"Waiting for a person to check study {study.pk}, on its page or with `slangq eval check`."
+        )
+
+
+def finish(work: Work, setup: Setup) -> None:
+    summaries.summarise_run(setup)
+    with work.commit():
+        setup.run.save(update_fields=summaries.RUN_FIELDS)
+
+
+def report(work: Work) -> None:
+    study = study_of(work.job)
+    summaries.summarise_study(study)
+    with work.commit():
+        study.save(update_fields=["exhibits"])
+
+
+def steps(job: Job) -> list[Step]:
+    def of_stage(stage: Stage) -> Iterator[Step]:
+        yield Step(stage["label"], on_its_run(do_chunk), partial(plan_stage, stage), Queue(stage["queue"]))
+        if stage["is_check"]:
+            yield Step("Waiting for the check", wait_for_check)
+
+    return [
+        Step("Preparing the samples", on_its_run(prepare), each_run),
+        *(step for stage in job.params["stages"] for step in of_stage(stage)),
+        Step("Working out the figures", on_its_run(finish), each_run),
+        Step("Making the tables", report),
+    ]
+
+
+def sum_up_so_far(job: Job) -> None:
+    for run in runs_of(job).filter(finished_at=None).exclude(data_hash=""):
+        summaries.store_figures(Setup(run))
+
+
+def study_url(job: Job) -> str:
+    return reverse("evaluation:study", args=[job.params["study"]])
+
+
+EVALUATION = register(JobKind("evaluation.study", steps, result_url=study_url, on_end=sum_up_so_far))

@@ -1,0 +1,90 @@
+"""A run's data: a release, a collection's labels or a file, as the items that tasks read."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import orjson
+from django.db.models import Q
+
+from annotation.models.releases import Release
+from evaluation.catalogue import TaskClass
+from evaluation.protocol.data import KIND_OF_TEXT, Data, Item, Sense, kind_of_text, seeded
+from evaluation.protocol.params import Params
+from slangq.bulk import json_text
+from slangq.tiers import Tier
+
+
+class Origin(NamedTuple):
+    """Where an item's text lives, and how widely it may be shown."""
+
+    tier: str
+    item: int | None = None
+    sentence: int | None = None
+
+
+@dataclass
+class Loaded:
+    items: list[Item] = field(default_factory=list)
+    origins: dict[str, Origin] = field(default_factory=dict)  # by the items' keys
+    lexicon: list[Sense] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    is_file: bool = False
+
+    def add(self, item: Item, origin: Origin, params: Params) -> None:
+        if item.is_synthetic and not params.synthetic:
+            self.left_out["was written by a model"] += 1
+        else:
+            self.items.append(item)
+            self.origins[item.key] = origin
+
+    def as_data(self, seed: int) -> Data:
+        """An item's place depends on its key alone, so a limit draws the same items from a later release."""
+        items = sorted(self.items, key=lambda item: (seeded(seed, item.key), item.key))
+        return Data(items, self.lexicon, self.is_file, self.left_out.copy())
+
+
+def released_senses(release: Release) -> Iterator[tuple[int, Sense, dict[str, list[str]]]]:
+    for row in release.senses.order_by("term", "is_ordinary", "number").values():
+        synonyms = [(term, number) for term, number in row["synonyms"]]
+        named = {name: row[name] for name in ("is_ordinary", "variants", "alternatives")}
+        sense = Sense(
+            row["term"], row["number"], row["definition"], row["variety"], synonyms=synonyms, **named
+        )
+        yield row["id"], sense, {kind: names for kind, names in sorted(row["tags"].items()) if names}
+
+
+def load_release(release: Release, task: TaskClass, params: Params) -> Loaded:
+    """Whether the user may ask for these tiers is for `access.require_data` to say."""
+    senses = {pk: (sense, tags) for pk, sense, tags in released_senses(release)}
+    wanted = Q(tier__in=[Tier.PUBLIC, Tier.RESTRICTED] if params.restricted else [Tier.PUBLIC])
+    if task.reads == "audit":
+        wanted |= Q(tier=Tier.INTERNAL, harm="yes")
+    items = release.items.filter(wanted)
+    if params.split != "all":
+        items = items.filter(split=params.split)
+    shown = [
+        "pk",
+        "key",
+        "sentence",
+        "sentence__text",
+        "term",
+        "sense",
+        "harm",
+        "tier",
+        "source",
+        "is_synthetic",
+    ]
+    loaded = Loaded(lexicon=[sense for sense, _ in senses.values()])
+    for row in items.values_list(*shown, json_text("spans")).iterator():
+        pk, key, sentence, text, term, sense_id, harm, tier, source, is_synthetic, spans = row
+        sense, tags = senses.get(sense_id, (None, {}))
+        groups = tags | {
+            KIND_OF_TEXT: [kind_of_text(is_synthetic)],
+            "variety": [sense.variety if sense else release.collection.community],
+            "source": [source],
+        }
+        item = Item(key, text, term, orjson.loads(spans), sense, harm, is_synthetic, groups)
+        loaded.add(item, Origin(tier, pk, sentence), params)
+    return loaded

@@ -1,0 +1,74 @@
+"""Working out a run's figures and a study's tables, which are stored so that pages only read them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import timedelta
+from functools import partial
+
+from django.db.models import Count
+from django.utils import timezone
+
+from evaluation.catalogue import all_presets
+from evaluation.metrics.bootstrap import estimate
+from evaluation.metrics.breakdowns import breakdowns
+from evaluation.models.runs import Run, Study
+from evaluation.protocol.data import Sample
+from evaluation.protocol.preset import Result
+from evaluation.protocol.tables import EXHIBITS, Exhibit
+from evaluation.runs import store
+from evaluation.runs.setups import Setup
+
+FIGURES = ["metrics", "statuses", "summarised_at"]
+RUN_FIELDS = [*FIGURES, "exhibits", "finished_at"]
+# Partial figures are worked out this often, and less often for a large run, so that they stay a small cost.
+FRESH_FOR = timedelta(seconds=3)
+SAMPLES_A_WAIT = 2000
+
+
+def work_out_figures(setup: Setup, samples: Sequence[Sample]) -> None:
+    run, seed = setup.run, setup.params.seed
+    estimates = {name: estimate(metric, samples, seed) for name, metric in run.task_class.metrics.items()}
+    run.metrics = {name: asdict(found) for name, found in estimates.items() if found.n}
+    run.statuses = dict(run.samples.order_by("status").values_list("status").annotate(Count("pk")))
+    run.summarised_at = timezone.now()
+
+
+def store_figures(setup: Setup) -> None:
+    work_out_figures(setup, store.scored(setup.run))
+    unfinished = Run.objects.filter(pk=setup.run.pk, finished_at=None)
+    unfinished.update(**{name: getattr(setup.run, name) for name in FIGURES})
+
+
+def keep_figures_fresh(setup: Setup) -> None:
+    run = setup.run
+    if not run.summarised_at or timezone.now() - run.summarised_at > FRESH_FOR * (
+        1 + run.size / SAMPLES_A_WAIT
+    ):
+        store_figures(setup)
+
+
+def summarise_run(setup: Setup) -> None:
+    run, samples = setup.run, list(store.load(setup.run.samples.all()).values())
+    work_out_figures(setup, samples)
+    metrics = [
+        metric
+        for name, metric in run.task_class.metrics.items()
+        if name in run.metrics and metric.is_headline
+    ]
+    exhibits: list[Exhibit] = [
+        *setup.task.exhibits(samples),
+        *breakdowns(metrics, samples, setup.params.seed),
+    ]
+    run.exhibits, run.finished_at = EXHIBITS.dump_json(exhibits).decode(), timezone.now()
+
+
+def result_of(run: Run) -> Result:
+    load = partial(store.scored, run)
+    return Result(run.task, run.model, run.condition, run.data, run.params["seed"], run.estimates, load)
+
+
+def summarise_study(study: Study) -> None:
+    results = [result_of(run) for run in study.runs.exclude(finished_at=None)]
+    preset = all_presets().get(study.preset)
+    exhibits: list[Exhibit] = list(preset.report(results)) if preset else []
+    study.exhibits = EXHIBITS.dump_json(exhibits).decode()

@@ -1,0 +1,223 @@
+"""Far Out's tasks: fill the term's place in a sentence freely, with the variety named, or from four options."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import Annotated, Any, Literal, TypeVar
+
+from annotation.rules.matching import Matcher
+from pydantic import Field
+
+from annotation.rules.text import term_key
+from evaluation.metrics.formulas import correlation, mean
+from evaluation.prompts import choices
+from evaluation.prompts import cloze as prompts
+from evaluation.protocol.data import Data, Item, Outcome, Sample, Sense, seeded
+from evaluation.protocol.helpers import MINILM, Embedder
+from evaluation.protocol.params import ChatParams, Wording, fill
+from evaluation.protocol.task import Chat, Compute, Round, Task
+from slangq.inference.interface import Ability, Encoder, Masked, Status
+from slangq.similarity import cosines
+
+OPTIONS = 4
+SIMILARITIES = {"embedder": "similarity", "second_embedder": "second_similarity"}
+
+
+class ClozeParams(ChatParams):
+    max_tokens: int = Field(
+        24, ge=1, le=8192, title="Longest reply", description="In tokens, reasoning aside."
+    )
+    occurrences: Literal["all", "each"] = Field(
+        "all",
+        description="Hide all occurrences of the term at once or, as Far Out does, each in an item of its own.",
+    )
+    embedder: Embedder = Field(MINILM, description="For similarity. With none, it is left out.")
+    second_embedder: Embedder = Field("", description="To see how far two embedding models agree.")
+    prompt: Annotated[str, Wording(("sentence",), ("community",))] = prompts.PREDICTING
+
+
+class GuidedParams(ClozeParams):
+    prompt: Annotated[str, Wording(("sentence", "community"))] = prompts.GUIDED
+
+
+class SelectParams(ClozeParams):
+    prompt: Annotated[str, Wording(("sentence", "options"), ("community",))] = prompts.SELECTING
+
+
+P = TypeVar("P", bound=ClozeParams)
+
+
+def around(text: str, spans: Sequence[Sequence[int]]) -> list[str]:
+    starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
+
+
+class Cloze(Task[P]):
+    needs = [Ability.MASKED, Ability.CHAT]
+    columns = {"term": ["word", "phrase", "slang"], "text": ["sentence", "example", "scenario"]}
+    metrics = {
+        "accuracy": mean("Accuracy", "accuracy"),
+        "similarity": mean("Similarity", "similarity"),
+        "accuracy_over_terms": mean(
+            "Accuracy, mean over terms", "accuracy", is_over_terms=True, is_headline=False
+        ),
+        "second_similarity": mean("Second similarity", "second_similarity", is_headline=False),
+        "correlation": correlation(
+            "Correlation of the two", *SIMILARITIES.values(), is_headline=False, better=""
+        ),
+        "one_token": mean(
+            "Terms that are one token", "one_token", is_over_terms=True, is_headline=False, better=""
+        ),
+    }
+
+    def samples(self, data: Data) -> Iterable[Sample]:
+        return (sample for _, sample in self.blanked(data))
+
+    def blanked(self, data: Data) -> Iterator[tuple[Sense, Sample]]:
+        for item in data.items:
+            if not item.sense or not item.spans:
+                data.skip("does not hold its term")
+            elif self.params.occurrences == "all":
+                yield item.sense, self.hiding(item, item.sense, item.spans, None)
+            else:
+                for number, span in enumerate(item.spans):
+                    yield item.sense, self.hiding(item, item.sense, [span], number or None)
+
+    def hiding(self, item: Item, sense: Sense, spans: Sequence[Sequence[int]], part: int | None) -> Sample:
+        hidden = [item.text[start:end] for start, end in spans]
+        references = list(dict.fromkeys([item.term, *hidden]))
+        return item.sample(
+            part, references=references, pieces=around(item.text, spans), community=sense.variety
+        )
+
+    def rounds(self) -> Sequence[Round]:
+        params = self.params
+        asking = (
+            Compute(self.fill_in)
+            if self.ability == Ability.MASKED
+            else Chat(self.ask, params.max_tokens, params.temperature)
+        )
+        scoring = partial(Compute, self.similarities, 512, label="measuring similarity")
+        return [asking, *(scoring(name=score, model=model) for model, score in SIMILARITIES.items())]
+
+    def ask(self, sample: Sample) -> str:
+        given = sample.given
+        sentence = " ".join(prompts.BLANK.join(given["pieces"]).split())
+        options = choices.listed(given.get("options", []))
+        return fill(self.params.prompt, sentence=sentence, community=given["community"], options=options)
+
+    def fill_in(self, samples: Sequence[Sample], model: Masked) -> list[dict[str, Any]]:
+        filled = model.fill([sample.given["pieces"] for sample in samples])
+        are_one_token = model.is_one_token([sample.term for sample in samples])
+        return [
+            {"answer": word, "one_token": is_one} for word, is_one in zip(filled, are_one_token, strict=True)
+        ]
+
+    def parse(self, text: str, sample: Sample) -> str:
+        return prompts.parse_filling(text, sample.given["pieces"])
+
+    def similarities(self, samples: Sequence[Sample], encoder: Encoder) -> list[float]:
+        """To the nearer of the headword and the hidden words, as either counts as right."""
+        pairs = [
+            [(each.answer.lower(), right.lower()) for right in each.given["references"]] for each in samples
+        ]
+        found = iter(cosines(encoder, [pair for own in pairs for pair in own]))
+        return [max([next(found) for _ in own]) for own in pairs]
+
+    def read(self, sample: Sample) -> Outcome:
+        scores = {name: sample.outputs[name] for name in SIMILARITIES.values() if name in sample.outputs}
+        if reply := sample.replies.get("reply"):
+            answer = self.parse(reply.text, sample) if reply.status in (Status.OK, Status.TRUNCATED) else ""
+        else:
+            output = sample.outputs["reply"]
+            answer = output["answer"]
+            scores |= {"one_token": output["one_token"]} if "one_token" in output else {}
+        is_right = bool(answer) and prompts.normalised(answer) in map(
+            prompts.normalised, sample.given["references"]
+        )
+        return Outcome({"accuracy": is_right} | scores, answer, Status.OK if answer else Status.UNPARSEABLE)
+
+
+class Predict(Cloze[ClozeParams]):
+    name = "cloze-predict"
+    title = "Predict the hidden term"
+    description = "The term is hidden in its sentence, and the model fills the blank freely."
+    params_class = ClozeParams
+
+
+class Guided(Cloze[GuidedParams]):
+    name = "cloze-guided"
+    title = "Predict the hidden term, told the variety"
+    description = "The model fills the blank, knowing which community’s or variety’s slang is missing."
+    params_class = GuidedParams
+    needs = [Ability.CHAT]
+
+
+class Distractors:
+    """The headwords of a variety that would be plainly wrong in a term's place."""
+
+    def __init__(self, lexicon: Sequence[Sense]) -> None:
+        slang = [sense for sense in lexicon if not sense.is_ordinary]
+        self.matcher = Matcher({sense.term: [sense.term, *sense.variants] for sense in slang})
+        self.varieties: dict[str, list[str]] = {}
+        # Terms are kin if they share a spelling or a definition, or if either lists the other as a synonym.
+        self.marks: dict[str, set[str]] = defaultdict(set)
+        for sense in slang:
+            spellings = [sense.term, *sense.variants, *(term for term, _ in sense.synonyms)]
+            self.marks[sense.term] |= {*map(term_key, spellings), sense.definition} - {""}
+        for variety, term in sorted({(sense.variety, sense.term) for sense in slang}):
+            self.varieties.setdefault(variety, []).append(term)
+
+    def draw(self, sense: Sense, text: str, seed: int) -> list[str]:
+        pool, chosen = self.varieties.get(sense.variety, []), list[str]()
+        in_text, taken = self.matcher.find(text), set(self.marks[sense.term])
+        chance = random.Random(seed)
+        for size in (min(len(pool), 12), len(pool)):  # a few nearly always do
+            for term in chance.sample(pool, size):
+                if (
+                    taken.isdisjoint(self.marks[term])
+                    and term not in in_text
+                    and f" {prompts.words(term)} " not in f" {prompts.words(text)} "
+                ):
+                    chosen.append(term)
+                    taken |= self.marks[term]
+                    if len(chosen) == OPTIONS - 1:
+                        return chosen
+        return []
+
+
+class Select(Cloze[SelectParams]):
+    name = "cloze-select"
+    title = "Choose the hidden term"
+    description = "The model picks the hidden term from four of the same variety. Chance is 0.25."
+    params_class = SelectParams
+
+    def samples(self, data: Data) -> Iterable[Sample]:
+        distractors, made = Distractors(data.lexicon), 0
+        for sense, sample in self.blanked(data):
+            if not (options := distractors.draw(sense, sample.text, seeded(self.params.seed, sample.key))):
+                data.skip("has fewer than three other terms to choose from")
+                continue
+            # Items come shuffled, so taking turns balances the answer's position under any limit.
+            options.insert(made % OPTIONS, sample.term)
+            sample.given["options"], made = options, made + 1
+            yield sample
+
+    def fill_in(self, samples: Sequence[Sample], model: Masked) -> list[dict[str, Any]]:
+        options = [sample.given["options"] for sample in samples]
+        found = model.score_options([sample.given["pieces"] for sample in samples], options)
+        return [
+            {
+                "answer": own[scores.index(max(scores))],
+                "log-probabilities": dict(zip(own, scores, strict=True)),
+            }
+            for own, scores in zip(options, found, strict=True)
+        ]
+
+    def parse(self, text: str, sample: Sample) -> str:
+        chosen = prompts.parse_option(text, sample.given["options"])
+        return "" if chosen is None else sample.given["options"][chosen]
+
+
+TASKS = [Predict, Guided, Select]

@@ -1,0 +1,223 @@
+"""Slang-Q's task: define a term, with or without a sentence, as a generic or a slang expert."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from evaluation.metrics.formulas import mean
+from evaluation.prompts import definition as prompts
+from evaluation.protocol.data import Data, Outcome, Sample, Scores, Sense, seeded
+from evaluation.protocol.helpers import MPNET, BertScoreParams, Case, Embedder, mean_bertscores, mean_rouge_l
+from evaluation.protocol.params import ChatParams, Helper, Scoring, Wording, fill
+from evaluation.protocol.task import Chat, Compute, Round, Task
+from slangq.inference.interface import Ability, Encoder, Message, Status
+
+TermWording = Annotated[str, Wording(("term",), ("community",))]
+SentenceWording = Annotated[str, Wording(("term", "sentence"), ("community",))]
+
+
+class DefinitionParams(BertScoreParams, ChatParams):
+    condition: Literal["term", "term-slang", "context", "context-slang"] = Field(
+        "context-slang", description="The term alone or with its sentence; a generic or a slang expert."
+    )
+    embedder: Embedder = Field(
+        MPNET, description="For similarity and sense match. With none, they are left out."
+    )
+    judge: Annotated[str, Helper(Ability.CHAT), Scoring()] = Field(
+        "", description="A chat model that gives each reply a verdict."
+    )
+    example: str = Field(
+        "",
+        title="Worked example of slang",
+        description="term | sentence | definition. Blank for one that suits the community.",
+    )
+    prompt_term: TermWording = prompts.WORDINGS["term"]
+    prompt_term_slang: TermWording = prompts.WORDINGS["term-slang"]
+    prompt_context: SentenceWording = prompts.WORDINGS["context"]
+    prompt_context_slang: SentenceWording = prompts.WORDINGS["context-slang"]
+    prompt_judge: Annotated[str, Wording(("definition", "reply"), ("term",)), Scoring()] = prompts.JUDGING
+
+    @field_validator("example")
+    @classmethod
+    def check_example(cls, example: str) -> str:
+        if example and [bool(part.strip()) for part in example.split("|")] != [True] * 3:
+            raise ValueError("write a term, a sentence and a definition, with | between them")
+        return example
+
+
+def references_of(sense: Sense) -> list[str]:
+    """The gold definition and the two shortest alternatives."""
+    return [sense.definition, *sorted(sense.alternatives, key=lambda text: len(text.split()))[:2]]
+
+
+def are_alike(sense: Sense, other: Sense) -> bool:
+    is_synonym = not other.is_ordinary and (other.term, other.number) in map(tuple, sense.synonyms)
+    return is_synonym or other.definition == sense.definition
+
+
+def cases_of(sample: Sample) -> dict[str, Case]:
+    """What is set against what, by the ending that its scores' names get."""
+    references, unrelated = sample.given["references"], sample.given["unrelated"]
+    cases = {
+        "": (sample.answer, references),
+        "_floor": (sample.answer, unrelated),
+        "_ceiling": (references[0], references[1:]),
+    }
+    return {ending: case for ending, case in cases.items() if case[1]}
+
+
+def over_terms(label: str, score: str, **options: Any) -> Any:
+    return mean(label, score, is_over_terms=True, **options)
+
+
+class Definition(Task[DefinitionParams]):
+    name = "definition"
+    title = "Define a term"
+    description = "The model defines each term, and its reply is set against the lexicon’s definitions."
+    params_class = DefinitionParams
+    needs = [Ability.CHAT]
+    condition = "condition"
+    columns = {
+        "term": ["word", "phrase", "slang"],
+        "definition": ["meaning"],
+        "text": ["sentence", "example"],
+    }
+    metrics = {
+        "similarity": over_terms("Similarity", "similarity"),
+        "sense_match": over_terms("Sense match", "sense_match"),
+        "rouge_l": over_terms("ROUGE-L", "rouge_l"),
+        "bertscore_f1": over_terms("BERTScore F1", "bertscore_f1"),
+        "judge": over_terms("Judge’s score", "judge"),
+        "rouge_l_floor": over_terms("ROUGE-L floor", "rouge_l_floor", is_headline=False),
+        "rouge_l_ceiling": over_terms("ROUGE-L ceiling", "rouge_l_ceiling", is_headline=False),
+        "bertscore_f1_floor": over_terms("BERTScore floor", "bertscore_f1_floor", is_headline=False),
+        "bertscore_f1_ceiling": over_terms("BERTScore ceiling", "bertscore_f1_ceiling", is_headline=False),
+        "bertscore_rescaled": over_terms("BERTScore, rescaled", "bertscore_rescaled", is_headline=False),
+        **{
+            f"judged_{verdict}": over_terms(
+                f"Judged {verdict}", f"judged_{verdict}", is_headline=False, better=""
+            )
+            for verdict in prompts.VERDICTS
+        },
+    }
+
+    def samples(self, data: Data) -> Iterable[Sample]:
+        usable = []
+        for item in data.items:
+            if item.sense and item.sense.definition:
+                usable.append((item, item.sense))
+            else:
+                data.skip("has no definition")
+        # The floor borrows from senses that are in the run anyway, so it has nothing more to embed.
+        senses = {(sense.term, sense.number): sense for _, sense in usable[: self.params.limit]}
+        ring = sorted(senses, key=lambda key: seeded(self.params.seed, *key))
+        places = {key: place for place, key in enumerate(ring)}
+        for item, sense in usable:
+            start = places.get((sense.term, sense.number), 0)
+            later = (senses[ring[(start + step) % len(ring)]] for step in range(len(ring)))
+            other = next(
+                (each for each in later if each.term != sense.term and not are_alike(sense, each)), None
+            )
+            yield item.sample(
+                references=references_of(sense),
+                unrelated=references_of(other) if other else [],
+                sense=sense.number,
+                community=sense.variety,
+            )
+
+    def rounds(self) -> Sequence[Round]:
+        params = self.params
+        return [
+            Chat(self.ask, params.max_tokens, params.temperature),
+            Compute(self.bertscores, name="bertscore", label="computing BERTScore", model="bertscore_model"),
+            Compute(self.nearness, 256, name="nearness", label="matching senses", model="embedder"),
+            Chat(
+                self.ask_judge,
+                24,
+                name="judge",
+                label="judging",
+                model="judge",
+                among=lambda samples: [each for each in samples if each.answer],
+            ),
+        ]
+
+    def ask(self, sample: Sample) -> list[Message]:
+        params, community = self.params, sample.given["community"]
+        own = prompts.Example(*map(str.strip, params.example.split("|"))) if params.example else None
+        example = prompts.worked_example(
+            sample.term, community, is_slang=params.condition.endswith("slang"), own=own
+        )
+        wording = getattr(params, f"prompt_{params.condition.replace('-', '_')}")
+        return prompts.conversation(
+            wording, example, term=sample.term, sentence=sample.text, community=community
+        )
+
+    def ask_judge(self, sample: Sample) -> str:
+        gold, reply = sample.given["references"][0], prompts.one_line(sample.answer)
+        return fill(self.params.prompt_judge, term=sample.term, definition=gold, reply=reply)
+
+    def bertscores(self, samples: Sequence[Sample], encoder: Encoder) -> list[Scores]:
+        cases = [cases_of(sample) for sample in samples]
+        found = iter(
+            mean_bertscores(
+                [case for each in cases for case in each.values()], encoder, self.params, self.context
+            )
+        )
+        results = []
+        for each in cases:
+            scores = {ending: next(found) for ending in each}
+            results.append(
+                scores[""] | {f"bertscore_f1{ending}": scores[ending]["bertscore_f1"] for ending in each}
+            )
+        return results
+
+    @cached_property
+    def defined(self) -> list[Sense]:
+        return [sense for sense in self.lexicon if sense.definition]
+
+    def nearness(self, samples: Sequence[Sample], encoder: Encoder) -> list[dict[str, Any]]:
+        """Each reply's cosine to its gold definition, and the sense of the whole lexicon that is nearest."""
+        senses = self.defined
+        places = {
+            (sense.term, sense.number): place for place, sense in enumerate(senses) if not sense.is_ordinary
+        }
+        definitions = encoder.embed([sense.definition for sense in senses])
+        replies = encoder.embed([sample.answer for sample in samples])
+        results = []
+        for sample, cosines in zip(samples, replies @ definitions.T, strict=True):
+            place, nearest = places[sample.term, sample.given["sense"]], senses[cosines.argmax()]
+            scores = {
+                "similarity": float(cosines[place]),
+                "sense_match": float(are_alike(senses[place], nearest)),
+            }
+            named = f"{nearest.term}{' (ordinary sense)' * nearest.is_ordinary}: {nearest.definition}"
+            results.append(
+                {"scores": scores, "nearest sense": named}
+                if sample.answer
+                else {"scores": dict.fromkeys(scores, 0.0)}
+            )
+        return results
+
+    def read(self, sample: Sample) -> Outcome:
+        reply = sample.replies["reply"]
+        is_answer = reply.status in (Status.OK, Status.TRUNCATED)
+        sample.answer = answer = prompts.parse_definition(reply.text) if is_answer else ""
+        scores = {f"rouge_l{ending}": mean_rouge_l(*case) for ending, case in cases_of(sample).items()}
+        scores |= sample.outputs.get("bertscore", {}) | sample.outputs.get("nearness", {}).get("scores", {})
+        if self.params.judge and (verdict := self.verdict_on(sample)):
+            scores |= {"judge": prompts.VERDICTS[verdict]} | {
+                f"judged_{each}": each == verdict for each in prompts.VERDICTS
+            }
+        return Outcome(scores, answer, Status.OK if answer else Status.EMPTY)
+
+    def verdict_on(self, sample: Sample) -> str | None:
+        """A judge that gives no verdict leaves the sample out of its score; that is not the model's fault."""
+        if not sample.answer:
+            return "incorrect"
+        judged = sample.replies.get("judge")
+        return prompts.parse_verdict(judged.text) if judged and judged.status != Status.REFUSED else None
+
+
+TASKS = [Definition]

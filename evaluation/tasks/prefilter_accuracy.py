@@ -1,0 +1,157 @@
+"""SLAyiNG's benchmark of the prefilter: a model's ratings against the senses that people decided."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from annotation.rules import prefilter
+from evaluation.metrics import formulas
+from evaluation.metrics.formulas import of_confusion
+from evaluation.protocol.data import Data, Item, Outcome, Sample, Sense
+from evaluation.protocol.params import Params, Scoring, Wording
+from evaluation.protocol.tables import Caution, Cell, Exhibit, Table
+from evaluation.protocol.task import Chat, Compute, Round, Task
+from slangq.inference.interface import Ability, NextToken, Prompt, Status
+
+DRAWN, BEFORE, AFTER = "drawn", "before filtering", "after filtering"
+LABELS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+RATINGS = range(1, 6)
+
+
+class PrefilterParams(Params):
+    variant: Literal["vanilla", "task-header", "one-shot", "contrastive", "contextual"] = "contextual"
+    threshold: Annotated[int, Scoring()] = Field(
+        4, ge=2, le=5, description="The lowest rating that counts as “yes”."
+    )
+    gold: Literal["unfiltered", "all"] = Field(
+        "unfiltered",
+        title="Labels to use",
+        description="Those drawn before filtering, if there are any, or all.",
+    )
+    prompt: Annotated[str, Wording(("term", "definition", "sentence"), ("community", "ordinary"))] = Field(
+        "", description="Your own wording, in place of the variant’s."
+    )
+
+
+def does_well(*confusion: Any) -> Any:
+    """1 or 0 for a term, and undefined for one with no "yes" from either side."""
+    f1 = formulas.f1(*confusion)
+    return ((f1 > 0.7) | (formulas.alpha(*confusion) > 0.6)) + 0 * f1
+
+
+def against_people(label: str, formula: Any, **options: Any) -> formulas.Metric:
+    return of_confusion(label, formula, "truth", "said", **options)
+
+
+class PrefilterAccuracy(Task[PrefilterParams]):
+    name = "prefilter-accuracy"
+    title = "Prefilter accuracy"
+    description = "How well a model and prompt tell slang senses from others, against people’s labels."
+    params_class = PrefilterParams
+    needs = [Ability.NEXT_TOKEN, Ability.CHAT]
+    condition = "variant"
+    reads = "labels"
+    columns = {
+        "term": ["word"],
+        "definition": ["meaning"],
+        "text": ["sentence", "example"],
+        "label": ["sense", "slang"],
+    }
+    metrics = {
+        "f1": against_people("F1", formulas.f1),
+        "alpha": against_people("Alpha", formulas.alpha),
+        "precision": against_people("Precision", formulas.precision, is_headline=False),
+        "recall": against_people("Recall", formulas.recall, is_headline=False),
+        "good_terms": against_people("Terms with F1 > 0.7 or alpha > 0.6", does_well, is_over_terms=True),
+    }
+
+    def samples(self, data: Data) -> Iterable[Sample]:
+        senses: dict[str, list[Sense]] = defaultdict(list)
+        for sense in data.lexicon:
+            senses[sense.term].append(sense)
+        only_unfiltered = self.params.gold == "unfiltered" and any(
+            item.groups.get(DRAWN) == [BEFORE] for item in data.items
+        )
+        for item in data.items:
+            ordinary = [each.definition for each in senses[item.term] if each.is_ordinary]
+            if only_unfiltered and item.groups[DRAWN] == [AFTER]:
+                data.skip("was drawn after filtering")
+            elif not (questions := self.questions(item, senses[item.term], data.is_file)):
+                data.skip("has no definition, or no label of yes or no")
+            else:
+                for sense, truth in questions:
+                    yield item.sample(
+                        sense.number,
+                        definition=sense.definition,
+                        community=sense.variety,
+                        ordinary=ordinary,
+                        truth=truth,
+                    )
+
+    def questions(self, item: Item, senses: Sequence[Sense], is_file: bool) -> list[tuple[Sense, bool]]:
+        """The senses to rate a usage for, each with whether it is the one that people found there."""
+        if not is_file:
+            return [(each, each == item.sense) for each in senses if each.definition and not each.is_ordinary]
+        truth = LABELS.get(item.columns["label"].lower())
+        return [(item.sense, truth)] if item.sense and item.sense.definition and truth is not None else []
+
+    def prompt(self, sample: Sample) -> Prompt:
+        wording = self.params.prompt or prefilter.VARIANTS[self.params.variant]
+        given = {name: sample.given[name] for name in ("community", "definition", "ordinary")}
+        return prefilter.rating_prompt(wording, term=sample.term, sentence=sample.text, **given)
+
+    def rounds(self) -> Sequence[Round]:
+        if self.ability == Ability.NEXT_TOKEN:
+            return [Compute(self.weigh_digits, label="rating")]
+        return [Chat(lambda sample: self.prompt(sample).messages, prefilter.REPLY_TOKENS, label="rating")]
+
+    def weigh_digits(self, samples: Sequence[Sample], model: NextToken) -> list[dict[str, Any]]:
+        prompts = [self.prompt(sample) for sample in samples]
+        found = model.probabilities(prompts, prefilter.DIGITS)
+        return [
+            {"prompt": prompt.messages[0].content, "probabilities": probabilities}
+            for prompt, probabilities in zip(prompts, found, strict=True)
+        ]
+
+    def read(self, sample: Sample) -> Outcome:
+        reply, truth = sample.replies.get("reply"), sample.given["truth"]
+        rating = (
+            prefilter.rating_in(reply).value
+            if reply
+            else prefilter.rating_from(sample.outputs["reply"]["probabilities"])
+        )
+        if rating is None:
+            return Outcome({"truth": truth, "said": not truth}, status=Status.UNPARSEABLE)
+        return Outcome(
+            {"truth": truth, "said": rating >= self.params.threshold, "rating": rating}, str(rating)
+        )
+
+    def exhibits(self, samples: Sequence[Sample]) -> Iterable[Exhibit]:
+        if filtered := sum(sample.groups.get(DRAWN) == [AFTER] for sample in samples):
+            yield Caution(
+                text=f"{filtered:,} of these {len(samples):,} samples were drawn for labelling after a prefilter had "
+                "run, so they lack what it rejected, and recall will look better than it is."
+            )
+        scores = [sample.scores for sample in samples if sample.scores]
+        rows: dict[str, list[Cell]] = {
+            label: [
+                sum(each["truth"] == truth and each.get("rating") == rating for each in scores)
+                for rating in [*RATINGS, None]
+            ]
+            for label, truth in [("This sense", 1), ("Not this sense", 0)]
+        }
+        columns, note = [*map(str, RATINGS), "No rating"], "A sample with no rating counts as a wrong answer."
+        yield Table(
+            title="Ratings by people’s label",
+            corner="People",
+            columns=columns,
+            rows=rows,
+            note=note,
+            chart="heat",
+            places=0,
+        )
+
+
+TASKS = [PrefilterAccuracy]
