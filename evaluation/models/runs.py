@@ -1,5 +1,5 @@
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import models
 from django.db.models.functions import Coalesce
@@ -7,14 +7,17 @@ from django.urls import reverse
 
 from annotation.models.corpus import Sentence
 from annotation.models.releases import Release, ReleaseItem
-from evaluation.catalogue import TaskClass, task_named
 from evaluation.metrics.formulas import Estimate
-from evaluation.protocol.tables import EXHIBITS, Exhibit
 from slangq.accounts.models import Collection, User
 from slangq.inference.interface import Status
 from slangq.inference.models import Profile
 from slangq.jobs.models import Job
 from slangq.tiers import TIER_CHOICES
+
+# Every command loads the models, and only a few need the tasks and pydantic.
+if TYPE_CHECKING:
+    from evaluation.catalogue import TaskClass
+    from evaluation.protocol.tables import Exhibit
 
 WAITING = "waiting"  # the status of a sample that has not been asked yet
 
@@ -27,7 +30,9 @@ class Exhibiting(models.Model):
         abstract = True
 
     @cached_property
-    def tables(self) -> list[Exhibit]:
+    def tables(self) -> list["Exhibit"]:
+        from evaluation.protocol.tables import EXHIBITS
+
         return EXHIBITS.validate_json(self.exhibits)
 
 
@@ -51,6 +56,17 @@ class Study(Exhibiting):
 
     def get_absolute_url(self) -> str:
         return reverse("evaluation:study", args=[self.pk])
+
+    @property
+    def state(self) -> str:
+        """As for a run. A study with a failed run beside finished ones is incomplete."""
+        if self.job and self.job.status != "done":
+            return self.job.status
+        return "done" if all(run.state == "done" for run in self.runs.all()) else "incomplete"
+
+    @property
+    def data(self) -> list[str]:
+        return list(dict.fromkeys(run.data for run in self.runs.all()))
 
 
 class Run(Exhibiting):
@@ -103,7 +119,9 @@ class Run(Exhibiting):
         return reverse("evaluation:run", args=[self.pk])
 
     @property
-    def task_class(self) -> TaskClass:
+    def task_class(self) -> "TaskClass":
+        from evaluation.catalogue import task_named
+
         return task_named(self.task)
 
     @property

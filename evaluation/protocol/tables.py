@@ -23,6 +23,7 @@ class Table(BaseModel):
     # "heat" shades the cells. "lines" runs along the rows. "scatter" sets column 2 against column 1.
     chart: Literal["heat", "bars", "lines", "scatter"] | None = None
     axis: str = ""  # what the values are
+    links: dict[str, str] = {}  # where some of the rows' names lead
     breakdown: str = ""  # the kind of group that the rows are, if they are groups of a run's samples
 
 

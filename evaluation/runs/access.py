@@ -58,7 +58,8 @@ def log_reading(user: User, run: Run, tiers: Iterable[str], action: str) -> None
     """`tiers` has the current tier of each sample that was "viewed", "downloaded" or "used"."""
     restricted = sum(tier == Tier.RESTRICTED for tier in tiers)
     if restricted and run.release:
-        visibility.log_restricted(user, run.release, action, f"{restricted} samples of run {run.pk}")
+        which = f"run {run.pk}" if run.pk else run.task
+        visibility.log_restricted(user, run.release, action, f"{restricted} samples of {which}")
 
 
 def may_manage(user: User, study: Study) -> bool:

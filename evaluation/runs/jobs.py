@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
 from django.db.models import QuerySet
@@ -15,12 +14,12 @@ from evaluation.runs import access, store, summaries
 from evaluation.runs.rounds import chunks_of, do_chunk
 from evaluation.runs.setups import Setup
 from evaluation.runs.stages import Stage
+from evaluation.runs.uploads import discard_files, files_of
 from slangq.bulk import batched
 from slangq.errors import InputError
 from slangq.jobs.kinds import JobKind, Step, register
 from slangq.jobs.models import Job, Queue
 from slangq.jobs.work import Pause, RetryLater, Work
-from slangq.uploads import discard_upload
 
 RunStep = Callable[[Work, Setup], None]
 
@@ -69,7 +68,7 @@ def prepare(work: Work, setup: Setup) -> None:
 
 
 def store_samples(work: Work, setup: Setup) -> None:
-    run, files = setup.run, {name: Path(path) for name, path in setup.run.study.files.items()}
+    run, files = setup.run, files_of(setup.run.study)
     draw = setup.draw(setup.load(files.get("file")), files.get("replies"))
     if not setup.rounds:
         for sample in draw.samples:
@@ -105,12 +104,6 @@ def require_unchanged(release: Release | None) -> None:
         raise RetryLater("The release has just been revised.", 0)
 
 
-def discard_files(study: Study) -> None:
-    for path in study.files.values():
-        discard_upload(Path(path))
-    Study.objects.filter(pk=study.pk).update(files={})
-
-
 def clear_scores(work: Work, setup: Setup) -> None:
     stale = {each.name for each in setup.task.rounds() if setup.is_scoring(each)}
     for batch in batched(store.load(setup.run.samples.all()).items()):
@@ -144,6 +137,8 @@ def plan_stage(stage: Stage, job: Job) -> list[dict[str, Any]]:
 def wait_for_check(work: Work) -> None:
     study = study_of(work.job)
     if not study.is_checked:
+        with work.checkpoint(None, 0):
+            work.record(is_to_check=True)
         raise Pause(
             f"Waiting for a person to check study {study.pk}, on its page or with `slangq eval check`."
         )

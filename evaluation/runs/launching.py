@@ -12,15 +12,15 @@ from evaluation.catalogue import params_for, preset_named
 from evaluation.models.runs import Run, Study
 from evaluation.protocol.params import Scoring
 from evaluation.runs import access
-from evaluation.runs.jobs import EVALUATION, discard_files
+from evaluation.runs.jobs import EVALUATION
 from evaluation.runs.planning import Request, check_cap, helpers_for, plan, require_prices
 from evaluation.runs.setups import Setup
 from evaluation.runs.stages import stages_of
+from evaluation.runs.uploads import as_stored, discard_files
 from slangq.accounts.models import User
 from slangq.errors import InputError
 from slangq.jobs import control
 from slangq.jobs.models import ACTIVE, Status
-from slangq.uploads import discard_upload
 
 __all__ = ["Request", "delete", "launch", "rescore", "retry", "set_cap"]
 
@@ -32,8 +32,6 @@ def launch(request: Request, *, by: User) -> Study:
     signature = signature_of(request, runs, list(files.values()))
     with transaction.atomic():
         if same := Study.objects.filter(signature=signature, created_by=by, job__status__in=ACTIVE).first():
-            for path in files.values():
-                discard_upload(path)
             return same
         study = Study.objects.create(
             title=(request.title or title_of(request, runs))[:200],
@@ -41,7 +39,7 @@ def launch(request: Request, *, by: User) -> Study:
             collection=request.home,
             created_by=by,
             signature=signature,
-            files={name: str(path.absolute()) for name, path in files.items()},
+            files={name: as_stored(path) for name, path in files.items()},
             cap=request.cap,
         )
         for run in runs:

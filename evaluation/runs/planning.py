@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from annotation import visibility
 from annotation.models.releases import Release
 from evaluation.catalogue import TaskClass, conditions_of, look_up, params_for, preset_named, task_named
 from evaluation.models.runs import Run
@@ -29,7 +30,7 @@ LIBRARIES = ["slangq", "numpy", "rouge-score"]
 EVERY_CONDITION = "all"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Request:
     """A task or a preset, on each of `models`, under each of `conditions`, on each of `releases`."""
 
@@ -42,9 +43,13 @@ class Request:
     collection: Collection | None = None  # where the study belongs, if not with its first release
     file: Path | None = None
     is_file_public: bool = False
-    replies: Path | None = None  # made elsewhere, by the one model that `models` then only names
+    is_elsewhere: bool = False  # the one model, which `models` then only names, is not run here
+    replies: Path | None = None  # that it made
     cap: float | None = None
     title: str = ""
+
+    def __post_init__(self) -> None:
+        self.is_elsewhere |= self.replies is not None
 
     @property
     def home(self) -> Collection | None:
@@ -59,11 +64,20 @@ class Planned:
     draw: Draw
 
 
+def release_of(collection: Collection, user: User, version: int | None = None) -> Release:
+    """The newest that the user may see, unless a version is named."""
+    releases = visibility.releases_for(user).filter(collection=collection).select_related("collection")
+    if release := (releases.filter(version=version) if version else releases).first():
+        return release
+    which = f"no release {version}" if version else "no release yet. Build or import one first"
+    raise InputError(f"{collection} has {which}.")
+
+
 def parts_of(request: Request) -> list[Part]:
     if bool(request.task) == bool(request.preset):
         raise InputError("Choose either a task or a preset.")
     if request.preset:
-        if request.conditions or request.replies:
+        if request.conditions or request.is_elsewhere:
             raise InputError("A preset has its own conditions and asks its own questions. Choose a task.")
         return list(preset_named(request.preset).parts)
     task = task_named(request.task)
@@ -141,7 +155,7 @@ def bodies_of_data(request: Request, task: TaskClass, is_file_taken: bool) -> It
 
 def subjects(request: Request, task: TaskClass, models: Sequence[Profile]) -> list[dict[str, Any]]:
     """The fields of a run that say what it tests. A preset gives each model the parts that it can do."""
-    if request.replies:
+    if request.is_elsewhere:
         if len(request.models) != 1 or not request.models[0].strip():
             raise InputError("Give the name of the one model that wrote the replies.")
         if Ability.CHAT not in task.needs:
@@ -160,7 +174,7 @@ def subjects(request: Request, task: TaskClass, models: Sequence[Profile]) -> li
 def runs_of(request: Request, by: User) -> list[Run]:
     parts = parts_of(request)
     check_settings(parts, request.settings)
-    names = [] if request.replies else request.models
+    names = [] if request.is_elsewhere else request.models
     models = list(dict.fromkeys(profiles.profile_named(name, by) for name in names))
     is_file_taken = any(task_named(part.task).reads == "file" for part in parts)
     provenance = {"libraries": {name: version(name) for name in LIBRARIES}}

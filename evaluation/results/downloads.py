@@ -1,0 +1,113 @@
+"""A table as a file: CSV, JSON Lines, LaTeX, SVG or PDF."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from evaluation.metrics.formulas import Estimate
+from evaluation.protocol.tables import Cell, Table
+from evaluation.results.layout import interval_of, text_of
+from slangq.tables import csv_chunks, jsonl_chunks
+
+TEXT_TYPES = {"csv": "text/csv", "jsonl": "application/jsonl", "tex": "application/x-tex"}
+ENDINGS = [*TEXT_TYPES, "svg", "pdf"]
+LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "−": "$-$",
+    # At the start of a row, the line break before would take these for its own arguments.
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+}
+
+
+def parts_of(cell: Cell) -> dict[str, Any]:
+    return asdict(cell) if isinstance(cell, Estimate) else {"value": cell}
+
+
+def cells_of(table: Table) -> Iterator[dict[str, Any]]:
+    for name, cells in table.rows.items():
+        for column, cell in zip(table.columns, cells, strict=True):
+            yield {"row": name, "column": column} | parts_of(cell)
+
+
+def as_csv(table: Table) -> bytes:
+    corner = table.corner or "row"
+    rows = {name: {corner: name} for name in table.rows}
+    header: dict[str, dict[str, None]] = {column: {column: None} for column in table.columns}
+    for cell in cells_of(table):
+        row, column = rows[cell.pop("row")], cell.pop("column")
+        found = {
+            column if part == "value" else f"{column} {part}": value
+            for part, value in cell.items()
+            if value is not None
+        }
+        row |= found
+        header[column] |= dict.fromkeys(found)
+    return b"".join(
+        csv_chunks([corner, *(name for names in header.values() for name in names)], rows.values())
+    )
+
+
+def latex(text: str) -> str:
+    return re.sub(r"[\s\x00-\x1f\x7f]+", " ", text).translate(str.maketrans(LATEX))
+
+
+def as_latex(table: Table) -> bytes:
+    def cell_text(cell: Cell) -> str:
+        text, interval = latex(text_of(cell, table.places)), latex(interval_of(cell, table.places))
+        return f"{text} {{\\scriptsize [{interval.replace(' to', ',')}]}}" if interval else text
+
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    lines = [
+        r"% Needs \usepackage{booktabs}. Brackets hold 95% intervals.",
+        r"\begin{table}",
+        r"\centering",
+        rf"\begin{{tabular}}{{l{'r' * len(table.columns)}}}",
+        r"\toprule",
+        line([latex(name) for name in (table.corner, *table.columns)]),
+        r"\midrule",
+        *(line([latex(name), *map(cell_text, cells)]) for name, cells in table.rows.items()),
+        r"\bottomrule",
+        r"\end{tabular}",
+        rf"\caption{{{latex(f'{table.title}. {table.note}'.strip())}}}",
+        r"\end{table}",
+    ]
+    return "\n".join([*lines, ""]).encode()
+
+
+def file_name(table: Table, ending: str) -> str:
+    return f"{slugify(table.title)[:80] or 'table'}.{ending}"
+
+
+def table_response(tables: Sequence[Table], index: int, ending: str) -> HttpResponse:
+    if index >= len(tables) or ending not in ENDINGS:
+        raise Http404(f"No such table. Tables come as {', '.join(ENDINGS)}.")
+    table = tables[index]
+    if ending in TEXT_TYPES:
+        writers = {
+            "csv": as_csv,
+            "tex": as_latex,
+            "jsonl": lambda each: b"".join(jsonl_chunks(cells_of(each))),
+        }
+        response = HttpResponse(writers[ending](table), content_type=f"{TEXT_TYPES[ending]}; charset=utf-8")
+    else:
+        from evaluation.results.drawing import draw
+        from slangq.charts import chart_response
+
+        response = chart_response(draw(table), ending)
+    response["Content-Disposition"] = content_disposition_header(True, file_name(table, ending)) or ""
+    return response

@@ -1,0 +1,68 @@
+"""A table as a chart."""
+
+from collections.abc import Sequence
+
+from matplotlib.figure import Figure
+
+from evaluation.metrics.formulas import Estimate
+from evaluation.protocol.tables import Cell, Table
+from evaluation.results.layout import measured_columns, value_of
+from slangq import charts
+
+MOST_ROWS = {"bars": 60, "heat": 60, "scatter": 500, "lines": 5000}
+MOST_LABELLED = 25
+
+
+def interval_of(cell: Cell) -> tuple[float | None, float | None]:
+    return (cell.low, cell.high) if isinstance(cell, Estimate) else (None, None)
+
+
+def as_points(names: Sequence[str]) -> Sequence[float | str]:
+    try:
+        return [float(name) for name in names]
+    except ValueError:
+        return names
+
+
+def draw(table: Table) -> Figure:
+    kind = table.chart or "bars"
+    names = list(table.rows)[: MOST_ROWS[kind]]
+    cells = {
+        table.columns[index]: [table.rows[name][index] for name in names] for index in measured_columns(table)
+    }
+    series = {column: list(map(value_of, own)) for column, own in cells.items()}
+    has_intervals = any(isinstance(cell, Estimate) for own in cells.values() for cell in own)
+    intervals = {column: list(map(interval_of, own)) for column, own in cells.items()}
+    axis = table.axis or (next(iter(series)) if len(series) == 1 else "")
+    if kind == "heat" and series:
+        return charts.heat_map(
+            names, list(series), list(zip(*series.values(), strict=True)), places=table.places
+        )
+    if kind == "lines":
+        return charts.lines(
+            as_points(names),
+            series,
+            axis=axis,
+            along=table.corner,
+            intervals=intervals if has_intervals else None,
+        )
+    if kind == "scatter" and len(series) > 1:
+        return scatter(names, series, intervals)
+    return charts.bars(names, series, axis=axis, intervals=intervals if has_intervals else None)
+
+
+def scatter(
+    names: Sequence[str],
+    series: dict[str, list[float | None]],
+    intervals: dict[str, list[tuple[float | None, float | None]]],
+) -> Figure:
+    across, up = list(series)[:2]
+    figure, axes = charts.canvas(4.2)
+    xs, ys = charts.floats(series[across]), charts.floats(series[up])
+    axes.hlines(ys, *charts.floats(intervals[across]).T, linewidth=1, alpha=0.5, color=charts.SERIES[0])
+    axes.vlines(xs, *charts.floats(intervals[up]).T, linewidth=1, alpha=0.5, color=charts.SERIES[0])
+    axes.scatter(xs, ys, zorder=3)
+    for name, x, y in zip(charts.shorten(names), xs, ys, strict=True) if len(names) <= MOST_LABELLED else ():
+        axes.annotate(name, (x, y), xytext=(5, 5), textcoords="offset points", fontsize=8)
+    axes.set(xlabel=across, ylabel=up)
+    return figure

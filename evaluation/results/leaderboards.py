@@ -1,0 +1,79 @@
+"""A release's leaderboard: for each task, the finished runs that had the same samples, best first."""
+
+from collections.abc import Iterable, Iterator
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.models.releases import Release
+from evaluation.metrics.grids import by
+from evaluation.models.runs import Run
+from evaluation.protocol.tables import Table
+from evaluation.results.comparisons import differences
+from evaluation.results.overviews import headlines, listed, side_by_side
+from evaluation.runs.access import runs_for
+from slangq.accounts import audit
+from slangq.accounts.models import Role, User
+from slangq.accounts.roles import collection_for
+from slangq.errors import InputError
+from slangq.tiers import Tier
+
+
+def contenders(runs: QuerySet[Run]) -> list[Run]:
+    """The newest complete run of each model and condition on each set of samples."""
+    done = (run for run in listed(runs.exclude(finished_at=None)) if run.state == "done" and run.metrics)
+    return list({(run.task, run.data_hash, run.model, run.condition): run for run in done}.values())
+
+
+def ranked(runs: list[Run]) -> tuple[list[Run], str]:
+    metrics = headlines(runs)
+    name = next((name for name in metrics if all(name in run.metrics for run in runs)), None)
+    if name is None or not metrics[name].better:
+        return sorted(runs, key=str), ""
+    sign = -1 if metrics[name].better == "higher" else 1
+    values = {run: run.metrics[name]["value"] for run in runs}
+    order = sorted(runs, key=lambda run: (values[run] is None, sign * (values[run] or 0)))
+    return order, f"Ranked by {metrics[name].label}; {metrics[name].better} is better."
+
+
+def boards(runs: Iterable[Run], *, is_linked: bool) -> Iterator[Table]:
+    groups = by(runs, lambda run: (run.task, run.data_hash)).values()
+    for own in sorted(groups, key=lambda own: (own[0].task, -own[0].size)):
+        order, ranking = ranked(own)
+        notes = [
+            ranking,
+            "Where intervals overlap, compare the two runs before reading much into their order."
+            * (len(own) > 1 and is_linked),
+        ]
+        if unlike := sorted(
+            {each.what for run in own[1:] for each in differences(own[0], run) if each.is_setting}
+        ):
+            notes.append(f"These runs differ in: {', '.join(unlike)}.")
+        if any(run.withdrawn for run in own):
+            notes.append("Sentences that some of these runs used have since been withdrawn.")
+        if any(run.is_imported for run in own):
+            notes.append("Some replies were made elsewhere, and only scored here.")
+        title = f"{own[0].task_class.title} ({own[0].size:,} samples)"
+        yield side_by_side(title, order, " ".join(filter(None, notes)), is_linked=is_linked)
+
+
+def leaderboard(user: User, release: Release) -> list[Table]:
+    return list(boards(contenders(runs_for(user).filter(release=release)), is_linked=True))
+
+
+def public_leaderboard(release: Release) -> list[Table]:
+    return list(boards(contenders(release.runs.filter(is_on_public_page=True)), is_linked=False))
+
+
+@transaction.atomic
+def publish(release: Release, is_public: bool, *, by: User) -> int:
+    """Put today's leaderboard on the release's public page, or take it off. Later runs do not join it."""
+    collection_for(by, release.collection.slug, Role.CURATOR)
+    chosen = [run.pk for run in contenders(release.runs.filter(tier=Tier.PUBLIC))] if is_public else []
+    if is_public and not chosen:
+        raise InputError("No finished run has used only this release’s public sentences yet.")
+    release.runs.update(is_on_public_page=False)
+    release.runs.filter(pk__in=chosen).update(is_on_public_page=True)
+    action = "leaderboard.published" if is_public else "leaderboard.withdrawn"
+    audit.record(by, release.collection, action, f"v{release.version}", f"{len(chosen)} runs" * is_public)
+    return len(chosen)

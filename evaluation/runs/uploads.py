@@ -1,0 +1,40 @@
+"""The uploaded files of a request, which stay only if a study was launched with them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+
+from evaluation.models.runs import Study
+from slangq.uploads import discard_upload, keep_upload
+
+
+def as_stored(path: Path) -> str:
+    """An upload is named from the uploads' folder, which a restore may move."""
+    path = path.absolute()
+    return str(path.relative_to(settings.MEDIA_ROOT) if path.is_relative_to(settings.MEDIA_ROOT) else path)
+
+
+def files_of(study: Study) -> dict[str, Path]:
+    return {name: Path(settings.MEDIA_ROOT) / path for name, path in study.files.items()}
+
+
+def discard_files(study: Study) -> None:
+    for path in files_of(study).values():
+        discard_upload(path)
+    Study.objects.filter(pk=study.pk).update(files={})
+
+
+@contextmanager
+def uploaded(
+    file: UploadedFile | None, replies: UploadedFile | None
+) -> Iterator[tuple[Path | None, Path | None]]:
+    paths = {name: keep_upload(each) for name, each in {"file": file, "replies": replies}.items() if each}
+    try:
+        yield paths.get("file"), paths.get("replies")
+    finally:
+        for name, path in paths.items():
+            if not Study.objects.filter(**{f"files__{name}": as_stored(path)}).exists():
+                discard_upload(path)

@@ -1,0 +1,213 @@
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.forms import BoundField
+from slangq.inference.kinds import ABILITIES, KNOWN
+from slangq.inference.profiles import profiles_for
+
+from annotation import visibility
+from evaluation.catalogue import TaskClass, all_presets, conditions_of, task_named
+from evaluation.models.runs import Run
+from evaluation.protocol.params import Helper, Params, Scoring
+from evaluation.results import samples
+from evaluation.runs.access import EVALUATORS
+from evaluation.runs.planning import Request
+from evaluation.runs.uploads import uploaded
+from evaluation.web.settings_fields import fields_for
+from slangq.accounts.models import Collection, User
+from slangq.accounts.roles import collections_for
+from slangq.inference.interface import Ability
+
+SHARED = ["limit", "seed", "split", "restricted"]
+
+
+def cap_field() -> forms.FloatField:
+    return forms.FloatField(
+        label="Spending cap",
+        required=False,
+        min_value=0,
+        help_text="In the currency of the models’ prices. The study pauses rather than pass it.",
+    )
+
+
+def ticks(choices: Sequence[tuple[Any, str]], **options: Any) -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(
+        choices=choices, widget=forms.CheckboxSelectMultiple, required=False, **options
+    )
+
+
+class LaunchForm(forms.Form):
+    """For one task or one preset. A task's own settings are the fields named "task.setting"."""
+
+    def __init__(
+        self, *, name: str, collection: Collection, user: User, like: Run | None = None, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.collection, self.user = collection, user
+        self.preset = all_presets().get(name)
+        defaults = (
+            {part.task: part.settings for part in self.preset.parts}
+            if self.preset
+            else {name: like.params if like else {}}
+        )
+        self.tasks = [task_named(each) for each in defaults]
+        self.layout: dict[str, list[str]] = {}
+        self.add_models(like)
+        self.add_data(like)
+        shared = fields_for(Params, SHARED, like.params if like else {}, user)
+        shared[
+            "limit"
+        ].help_text = "A seeded sample. Blank for each task’s own number, which for most is all."
+        self.add("Sample and cost", shared | {"cap": cap_field()})
+        for task in self.tasks:
+            names = [name for name in task.params_class.model_fields if name not in (*SHARED, task.condition)]
+            own = fields_for(
+                task.params_class,
+                sorted(names, key=lambda name: name not in task.params_class.marked(Helper)),
+                defaults[task.name],
+                user,
+            )
+            self.add(
+                f"Settings of {task.name}", {f"{task.name}.{name}": field for name, field in own.items()}
+            )
+        if not self.preset and Ability.CHAT in self.tasks[0].needs:
+            self.add_replies()
+
+    def add(self, section: str, fields: Mapping[str, forms.Field]) -> None:
+        self.fields |= fields
+        self.layout.setdefault(section, []).extend(fields)
+
+    def add_models(self, like: Run | None) -> None:
+        needs = {ability for task in self.tasks for ability in task.needs}
+        if needs:
+            known = [name for name, fields in KNOWN.items() if needs & set(ABILITIES[fields["kind"]])]
+            names = dict.fromkeys([*profiles_for(self.user, *needs).values_list("name", flat=True), *known])
+            hint = "The site administrator can add others. A local model is downloaded on first use."
+            self.add(
+                "Models",
+                {
+                    "models": ticks(
+                        [(each, each) for each in names], initial=[like.model] if like else [], help_text=hint
+                    )
+                },
+            )
+        if not self.preset and (conditions := conditions_of(task := self.tasks[0])):
+            info = task.params_class.model_fields[task.condition]
+            chosen = [like.condition if like else info.default]
+            self.add(
+                "Models",
+                {
+                    "conditions": ticks(
+                        [(each, each) for each in conditions],
+                        initial=chosen,
+                        help_text=info.description or "",
+                    )
+                },
+            )
+
+    def add_data(self, like: Run | None) -> None:
+        self.releases = {}
+        if any(task.reads in ("release", "audit") for task in self.tasks):
+            teams = collections_for(self.user, *EVALUATORS)
+            found = (
+                visibility.releases_for(self.user).filter(collection__in=teams).select_related("collection")
+            )
+            ordered = sorted(
+                found, key=lambda each: (each.collection != self.collection, each.collection.name)
+            )
+            self.releases = {str(each.pk): each for each in ordered}
+            newest = [each.pk for each in ordered[:1] if each.collection == self.collection]
+            choices = [
+                (pk, f"{each}{'' if each.is_published else ' (draft)'}") for pk, each in self.releases.items()
+            ]
+            self.add("Data", {"releases": ticks(choices, initial=[like.release_id] if like else newest)})
+        reader = next((task for task in self.tasks if task.reads == "file"), self.tasks[0])
+        self.add(
+            "Data" if reader.reads == "file" else "A file of your own",
+            {
+                "file": forms.FileField(required=False, help_text=file_help(reader)),
+                "is_file_public": forms.BooleanField(
+                    label="The file is public, so a remote model may receive it", required=False
+                ),
+            },
+        )
+
+    def add_replies(self) -> None:
+        hint = "Columns: reply, and key (from the prompts) or term and sentence. It is scored in place of asking a model."
+        fields = {
+            "replies": forms.FileField(label="File of replies", required=False, help_text=hint),
+            "maker": forms.CharField(
+                label="Name of the model that wrote them", required=False, max_length=200
+            ),
+        }
+        self.add("Replies made elsewhere", fields)
+
+    def sections(self) -> list[tuple[str, list[BoundField], bool]]:
+        """Each with whether it starts open."""
+        bound = {title: [self[name] for name in names] for title, names in self.layout.items()}
+        return [
+            (title, fields, title in ("Models", "Data") or any(each.errors for each in fields))
+            for title, fields in bound.items()
+        ]
+
+    @contextmanager
+    def request(self) -> Iterator[Request]:
+        values = self.cleaned_data
+        settings = {name: value for name, value in values.items() if name in SHARED or "." in name}
+        if settings["limit"] is None:
+            del settings["limit"]
+        with uploaded(values["file"], values.get("replies")) as (file, replies):
+            yield Request(
+                task="" if self.preset else self.tasks[0].name,
+                preset=self.preset.name if self.preset else "",
+                models=[values["maker"]] if replies else values.get("models", []),
+                conditions=values.get("conditions", []),
+                settings=settings,
+                releases=[self.releases[pk] for pk in values.get("releases", [])],
+                collection=self.collection,
+                file=file,
+                is_file_public=values["is_file_public"],
+                replies=replies,
+                cap=values["cap"],
+            )
+
+
+def file_help(task: TaskClass) -> str:
+    columns = f"A table for {task.name}, with the columns {', '.join(task.columns)}."
+    return columns + " Without one, slangq’s small example is used." * bool(task.example_file)
+
+
+class CapForm(forms.Form):
+    cap = cap_field()
+
+
+class RescoreForm(forms.Form):
+    def __init__(self, *, run: Run, user: User, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        params = run.task_class.params_class
+        self.fields = fields_for(params, params.marked(Scoring), run.params, user)
+
+
+class FilterForm(forms.Form):
+    search = forms.CharField(required=False, max_length=200)
+    term = forms.CharField(required=False, max_length=200)
+
+    def __init__(self, *, run: Run, groups: Sequence[str], **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        orders = [
+            (sign + name, f"{name}, {end} first")
+            for name in samples.score_names(run)
+            for sign, end in [("", "lowest"), ("-", "highest")]
+        ]
+        for name, choices in {
+            "status": [("", "Any"), *((each, each) for each in run.statuses)],
+            "group": [("", "Any"), *((each, each) for each in groups)],
+            "sort": [("", "As stored"), ("term", "term"), *orders],
+        }.items():
+            self.fields[name] = forms.CharField(required=False, widget=forms.Select(choices=choices))
+
+    def wanted(self) -> samples.Filter:
+        self.is_valid()
+        return samples.Filter(**self.cleaned_data)
