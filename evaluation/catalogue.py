@@ -4,7 +4,7 @@ import pkgutil
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
-from types import ModuleType
+from types import ModuleType, NoneType
 from typing import Any, TypeVar, get_args
 
 from pydantic import ValidationError
@@ -56,11 +56,39 @@ def conditions_of(task: TaskClass) -> tuple[str, ...]:
 
 def params_for(task: TaskClass, settings: Mapping[str, Any]) -> Params:
     """Settings may be strings, as a command line gives them."""
-    for name in settings:
-        look_up(task.params_class.model_fields, name, f"setting of {task.name}")
+    fields = {
+        name: look_up(task.params_class.model_fields, name, f"setting of {task.name}") for name in settings
+    }
+    blank = {
+        name: None
+        for name, info in fields.items()
+        if settings[name] == "" and NoneType in get_args(info.annotation)
+    }
     try:
-        return task.params_class.model_validate(settings)
+        return task.params_class.model_validate({**settings, **blank})
     except ValidationError as error:
         problem = error.errors()[0]
         where = "".join(f"{part}: " for part in problem["loc"][:1])
         raise InputError(f"{where}{problem['msg'].removeprefix('Value error, ')}.") from None
+
+
+def described() -> dict[str, list[dict[str, Any]]]:
+    def named(entry: TaskClass | Preset) -> dict[str, Any]:
+        return {"name": entry.name, "title": entry.title, "description": entry.description}
+
+    def of_task(task: TaskClass) -> dict[str, Any]:
+        lists = {
+            "needs": task.needs,
+            "conditions": conditions_of(task),
+            "columns": task.columns,
+            "metrics": task.metrics,
+        }
+        more = {"reads": task.reads, "settings": task.params_class.model_json_schema()}
+        return named(task) | {name: list(values) for name, values in lists.items()} | more
+
+    return {
+        "tasks": [of_task(task) for task in all_tasks().values()],
+        "presets": [
+            named(each) | {"parts": [vars(part) for part in each.parts]} for each in all_presets().values()
+        ],
+    }

@@ -1,4 +1,12 @@
+from django.urls import path
 from rest_framework.routers import SimpleRouter
 
+from evaluation.api import runs, studies
+from slangq.api.views import IN_COLLECTION
+
 router = SimpleRouter(use_regex_path=False)
-urlpatterns = router.urls
+router.register(f"{IN_COLLECTION}/studies", studies.CollectionStudyViewSet, "collection-study")
+router.register(f"{IN_COLLECTION}/leaderboards", runs.LeaderboardViewSet, "leaderboard")
+router.register("studies", studies.StudyViewSet, "study")
+router.register("runs", runs.RunViewSet, "run")
+urlpatterns = [path("tasks/", studies.CatalogueView.as_view(), name="tasks"), *router.urls]

@@ -1,16 +1,17 @@
 """A task's parameters. One declaration drives the form, the API and the command line."""
 
-import re
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from annotation.rules.templates import fill, placeholders
 from slangq.inference.interface import Ability
+
+__all__ = ["ChatParams", "Helper", "Params", "Scoring", "Wording", "fill"]
 
 Marker = TypeVar("Marker")
 
-PLACEHOLDER = re.compile(r"\{(\w+)\}")
 LONGEST_WORDING = 20_000
 
 
@@ -33,7 +34,7 @@ class Wording:
     may: tuple[str, ...] = ()
 
     def check(self, name: str, wording: str) -> None:
-        found = set(PLACEHOLDER.findall(wording))
+        found = placeholders(wording)
         if len(wording) > LONGEST_WORDING:
             raise ValueError(f"{name} is longer than {LONGEST_WORDING:,} characters")
         if missing := [each for each in self.must if each not in found]:
@@ -46,11 +47,6 @@ class Wording:
 @dataclass(frozen=True)
 class Scoring:
     """Marks a parameter that only affects scoring, so a finished run can be scored again with another."""
-
-
-def fill(wording: str, **values: str) -> str:
-    """In one pass and without `str.format`, so braces in a sentence or a prompt stay as they are."""
-    return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), wording)
 
 
 class Params(BaseModel):

@@ -10,6 +10,7 @@ from evaluation.protocol.data import Sample
 from evaluation.protocol.tables import Cell, Table
 from evaluation.results.overviews import headlines
 from evaluation.runs import store
+from evaluation.runs.setups import settings_of
 from slangq.errors import InputError
 
 MOST_CHANGED = 10
@@ -50,10 +51,6 @@ def flattened(details: dict[str, Any]) -> dict[str, Any]:
     for key, value in sorted(details.items()):
         flat |= value if isinstance(value, dict) else {key: value}
     return flat
-
-
-def settings_of(run: Run) -> dict[str, Any]:
-    return {name: run.params[name] for name in run.task_class.params_class.model_fields if name in run.params}
 
 
 def shown(value: Any) -> str:

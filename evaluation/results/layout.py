@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -58,7 +59,7 @@ def scales(table: Table) -> dict[int, tuple[float, float]]:
         for index in columns
     }
     if table.axis or table.places == 0 or len(table.rows) < 3:
-        values = dict.fromkeys(columns, [value for each in values.values() for value in each])
+        values = {index: list(chain(*values.values())) for index in columns}
     return {index: (min(each), max(each)) for index, each in values.items() if each}
 
 

@@ -8,13 +8,13 @@ from collections.abc import Iterable
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
-from slangq.inference.clearances import require_clearance
 
 from annotation import visibility
 from evaluation.models.runs import Run, StoredSample, Study
 from slangq.accounts.models import Membership, Role, User
 from slangq.accounts.roles import collections_for
 from slangq.errors import InputError
+from slangq.inference.clearances import require_clearance
 from slangq.inference.models import Profile
 from slangq.tiers import Tier
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from django.db import transaction
 
@@ -9,11 +10,13 @@ from evaluation.models.runs import Run, Study
 from evaluation.protocol.data import Sample
 from evaluation.protocol.task import Check
 from evaluation.runs import access, store
+from evaluation.runs.files import rows_of
 from evaluation.runs.setups import Setup
 from slangq.accounts.models import User
 from slangq.errors import InputError
 from slangq.jobs import control
 from slangq.jobs.models import Status
+from slangq.tables import Column
 
 LONGEST_LINE = 10_000
 
@@ -53,6 +56,15 @@ def readable(user: User, run: Run) -> dict[int, Sample]:
     rows = access.samples_for(user, run)
     access.log_reading(user, run, rows.values_list("current_tier", flat=True), "viewed")
     return store.load(rows)
+
+
+def corrections_in(path: Path) -> dict[int, list[str]]:
+    corrections = {}
+    for row in rows_of(path, [Column("id"), Column("lines")]):
+        if not row["id"].isdecimal():
+            raise InputError(f"{path.name}, {row.place}: keep each row’s id as it was.")
+        corrections[int(row["id"])] = row.several("lines", "\n|")
+    return corrections
 
 
 @transaction.atomic

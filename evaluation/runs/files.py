@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from annotation.rules.matching import Matcher
-
 from annotation.rules.text import digest, fingerprint, term_key
 from evaluation.catalogue import TaskClass
 from evaluation.protocol.data import KIND_OF_TEXT, Groups, Item, Sample, Sense, kind_of_text

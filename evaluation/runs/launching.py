@@ -14,13 +14,14 @@ from evaluation.protocol.params import Scoring
 from evaluation.runs import access
 from evaluation.runs.jobs import EVALUATION
 from evaluation.runs.planning import Request, check_cap, helpers_for, plan, require_prices
-from evaluation.runs.setups import Setup
+from evaluation.runs.setups import Setup, settings_of
 from evaluation.runs.stages import stages_of
-from evaluation.runs.uploads import as_stored, discard_files
+from evaluation.runs.uploads import discard_files
 from slangq.accounts.models import User
 from slangq.errors import InputError
 from slangq.jobs import control
 from slangq.jobs.models import ACTIVE, Status
+from slangq.uploads import reference
 
 __all__ = ["Request", "delete", "launch", "rescore", "retry", "set_cap"]
 
@@ -39,7 +40,7 @@ def launch(request: Request, *, by: User) -> Study:
             collection=request.home,
             created_by=by,
             signature=signature,
-            files={name: as_stored(path) for name, path in files.items()},
+            files={name: reference(path) for name, path in files.items()},
             cap=request.cap,
         )
         for run in runs:
@@ -119,7 +120,7 @@ def rescore(study: Study, settings: Mapping[str, Any], *, by: User, only: Run | 
         raise InputError(f"Changing {fixed[0]} takes a new run. Scoring again can change: {allowed}.")
     for run in runs:
         changes = {name: value for name, value in settings.items() if name in run.params}
-        params = params_for(run.task_class, run.params | changes)
+        params = params_for(run.task_class, settings_of(run) | changes)
         run.params = params.model_dump(mode="json")
         run.helpers = {name: profile.pk for name, profile in helpers_for(params, by).items()}
         run.save(update_fields=["params", "helpers"])

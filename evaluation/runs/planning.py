@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from itertools import product
 from pathlib import Path
@@ -71,6 +71,16 @@ def release_of(collection: Collection, user: User, version: int | None = None) -
         return release
     which = f"no release {version}" if version else "no release yet. Build or import one first"
     raise InputError(f"{collection} has {which}.")
+
+
+def on_releases(request: Request, wanted: Sequence[tuple[Collection, int | None]], user: User) -> Request:
+    """Add these collections' releases, unless the request reads none or has a file in their place."""
+    reads = {task_named(part.task).reads for part in parts_of(request)}
+    if reads.isdisjoint(("release", "audit")) or (request.file and "file" not in reads):
+        return request
+    return replace(
+        request, releases=[release_of(collection, user, version) for collection, version in wanted]
+    )
 
 
 def parts_of(request: Request) -> list[Part]:

@@ -5,7 +5,6 @@ from itertools import groupby
 from typing import Any
 
 from django.db.models import F
-from slangq.inference.backends import describe, open_backend
 
 from evaluation.models.runs import Run
 from evaluation.protocol.data import Sample, seeded
@@ -13,6 +12,7 @@ from evaluation.protocol.task import Chat, Check, Compute, Round
 from evaluation.runs import access, store, summaries
 from evaluation.runs.setups import Setup
 from evaluation.runs.spending import within_cap
+from slangq.inference.backends import describe, open_backend
 from slangq.inference.interface import Reply, Status
 from slangq.inference.models import Profile
 from slangq.jobs.work import Work

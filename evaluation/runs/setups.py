@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from slangq.inference.replies import after_reasoning
 
 from annotation.rules.text import fingerprint
 from evaluation.catalogue import params_for
@@ -23,6 +22,7 @@ from evaluation.runs.sources import Loaded, Origin, load_release, released_sense
 from slangq.errors import InputError
 from slangq.inference.interface import Ability, Message, Prompt, Reply, Status
 from slangq.inference.models import Profile
+from slangq.inference.replies import after_reasoning
 from slangq.tiers import Tier, strictest
 
 
@@ -50,10 +50,15 @@ class Draw:
         return sha256(orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).hexdigest()
 
 
+def settings_of(run: Run) -> dict[str, Any]:
+    """In the task's order, and without any that a later version of it has dropped."""
+    return {name: run.params[name] for name in run.task_class.params_class.model_fields if name in run.params}
+
+
 class Setup:
     def __init__(self, run: Run) -> None:
         self.run = run
-        self.params = params_for(run.task_class, run.params)
+        self.params = params_for(run.task_class, settings_of(run))
 
     @cached_property
     def profiles(self) -> dict[str, Profile]:

@@ -4,21 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
 from evaluation.models.runs import Study
-from slangq.uploads import discard_upload, keep_upload
-
-
-def as_stored(path: Path) -> str:
-    """An upload is named from the uploads' folder, which a restore may move."""
-    path = path.absolute()
-    return str(path.relative_to(settings.MEDIA_ROOT) if path.is_relative_to(settings.MEDIA_ROOT) else path)
+from slangq.uploads import discard_upload, keep_upload, located, reference
 
 
 def files_of(study: Study) -> dict[str, Path]:
-    return {name: Path(settings.MEDIA_ROOT) / path for name, path in study.files.items()}
+    return {name: located(path) for name, path in study.files.items()}
 
 
 def discard_files(study: Study) -> None:
@@ -36,5 +29,5 @@ def uploaded(
         yield paths.get("file"), paths.get("replies")
     finally:
         for name, path in paths.items():
-            if not Study.objects.filter(**{f"files__{name}": as_stored(path)}).exists():
+            if not Study.objects.filter(**{f"files__{name}": reference(path)}).exists():
                 discard_upload(path)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Annotated, Any, Literal, TypeVar
 
-from annotation.rules.matching import Matcher
 from pydantic import Field
 
+from annotation.rules.matching import Matcher
 from annotation.rules.text import term_key
 from evaluation.metrics.formulas import correlation, mean
 from evaluation.prompts import choices

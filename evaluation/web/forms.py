@@ -4,8 +4,6 @@ from typing import Any
 
 from django import forms
 from django.forms import BoundField
-from slangq.inference.kinds import ABILITIES, KNOWN
-from slangq.inference.profiles import profiles_for
 
 from annotation import visibility
 from evaluation.catalogue import TaskClass, all_presets, conditions_of, task_named
@@ -19,6 +17,8 @@ from evaluation.web.settings_fields import fields_for
 from slangq.accounts.models import Collection, User
 from slangq.accounts.roles import collections_for
 from slangq.inference.interface import Ability
+from slangq.inference.kinds import ABILITIES, KNOWN
+from slangq.inference.profiles import profiles_for
 
 SHARED = ["limit", "seed", "split", "restricted"]
 

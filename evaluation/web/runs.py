@@ -12,6 +12,7 @@ from evaluation.results.downloads import table_response
 from evaluation.results.layout import interval_of, lay_out, lay_out_all, text_of
 from evaluation.results.overviews import headlines, run_tables
 from evaluation.runs import access, launching
+from evaluation.runs.setups import settings_of
 from evaluation.web.forms import FilterForm, RescoreForm
 from evaluation.web.studies import control_context
 from slangq.web.forms import errors_on, posted
@@ -80,7 +81,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         ],
         "first_samples": cards(samples.view(user, run, first)),
         "record": comparisons.record_of(run),
-        "settings": comparisons.settings_of(run),
+        "settings": settings_of(run),
         "others": others.exclude(pk=pk)
         .exclude(finished_at=None)
         .only("task", "model", "condition", "data")

@@ -5,10 +5,10 @@ from typing import Any, Literal, get_args, get_origin
 
 from django import forms
 from pydantic.fields import FieldInfo
-from slangq.inference.profiles import profiles_for
 
 from evaluation.protocol.params import Helper, Params, Wording
 from slangq.accounts.models import User
+from slangq.inference.profiles import profiles_for
 
 
 def fields_for(

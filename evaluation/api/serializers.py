@@ -1,0 +1,210 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from evaluation.models.runs import Run, Study
+from evaluation.results.comparisons import record_of
+from slangq.jobs.api import JobSerializer
+
+
+class Plain(serializers.Serializer[Any]):
+    pass
+
+
+class EstimateSerializer(Plain):
+    value = serializers.FloatField(allow_null=True)
+    low = serializers.FloatField(allow_null=True, help_text="Of the 95% interval.")
+    high = serializers.FloatField(allow_null=True)
+    n = serializers.IntegerField()
+    sd = serializers.FloatField(allow_null=True, help_text="Between terms, for a mean over terms.")
+
+
+class RunSerializer(serializers.ModelSerializer[Run]):
+    collection = serializers.SlugRelatedField[Any](slug_field="slug", read_only=True, allow_null=True)
+    state = serializers.CharField(help_text="done, incomplete, failed, or the status of the study’s job.")
+    statuses = serializers.DictField(child=serializers.IntegerField())
+    metrics = serializers.DictField(child=EstimateSerializer(), source="estimates")
+    record = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Run
+        fields = [
+            *("id", "study", "task", "model", "condition", "collection", "data", "tier", "state", "failure"),
+            *("statuses", "metrics", "left_out", "withdrawn", "params", "record", "finished_at"),
+        ]
+
+    def get_record(self, run: Run) -> dict[str, Any]:
+        return record_of(run)
+
+
+class StudySerializer(serializers.ModelSerializer[Study]):
+    state = serializers.CharField()
+    job = JobSerializer(allow_null=True)
+    runs = RunSerializer(many=True)
+
+    class Meta:
+        model = Study
+        fields = ["id", "title", "preset", "state", "cap", "spent", "created_at", "job", "runs"]
+
+
+@extend_schema_field({"type": "object", "additionalProperties": {}})
+class Settings(serializers.JSONField):
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        if not isinstance(settings := super().to_internal_value(data), dict):
+            raise serializers.ValidationError('Give an object of settings, such as {"limit": 50}.')
+        return settings
+
+
+def names(**options: Any) -> serializers.ListField:
+    return serializers.ListField(
+        child=serializers.CharField(max_length=400), max_length=500, default=list, **options
+    )
+
+
+class LaunchSerializer(Plain):
+    task = serializers.CharField(default="", help_text="Give this or a preset.")
+    preset = serializers.CharField(default="")
+    models = names(help_text="Profiles’ names. With `replies`, the name of the model that wrote them.")
+    conditions = names(help_text="Of the task; `all` for each of them.")
+    releases = serializers.ListField(
+        child=serializers.RegexField(r"^[-a-zA-Z0-9_]+(@[0-9]{1,9})?$"),
+        max_length=50,
+        default=list,
+        help_text="A collection’s short name for its newest release, or `name@version`. By default this collection’s newest.",
+    )
+    settings = Settings(default=dict, help_text="By name or, in a preset, by `task.name`.")
+    file = serializers.FileField(required=False)
+    is_file_public = serializers.BooleanField(default=False)
+    replies = serializers.FileField(required=False, help_text="Replies made elsewhere, to be scored alone.")
+    cap = serializers.FloatField(default=None, allow_null=True, min_value=0)
+    title = serializers.CharField(default="", max_length=200)
+
+
+class Amounts(Plain):
+    samples = serializers.IntegerField()
+    calls = serializers.IntegerField()
+    prompt_tokens = serializers.IntegerField()
+    reply_tokens = serializers.IntegerField()
+    cost = serializers.FloatField(allow_null=True)
+
+
+class RunForecastSerializer(Amounts):
+    run = serializers.CharField()
+    data = serializers.CharField()  # type: ignore[assignment]
+    tier = serializers.CharField()
+    left_out = serializers.DictField(child=serializers.IntegerField())
+
+
+class ForecastSerializer(Amounts):
+    runs = RunForecastSerializer(many=True)
+
+
+class PromptSerializer(Plain):
+    key = serializers.CharField()
+    messages = serializers.ListField(child=serializers.DictField(child=serializers.CharField()))
+    max_tokens = serializers.IntegerField()
+    temperature = serializers.FloatField()
+
+
+class RescoreSerializer(Plain):
+    run = serializers.IntegerField(
+        required=False, min_value=1, max_value=2**62, help_text="By default all the study’s runs."
+    )
+    settings = Settings(default=dict, help_text="Only those that affect scoring.")
+
+
+class CapSerializer(Plain):
+    cap = serializers.FloatField(allow_null=True, min_value=0)
+
+
+class CorrectionSerializer(Plain):
+    id = serializers.IntegerField()
+    lines = serializers.ListField(child=serializers.CharField(allow_blank=True))
+
+
+class DraftSerializer(CorrectionSerializer):
+    text = serializers.CharField()
+
+
+class CheckSerializer(Plain):
+    corrections = serializers.ListField(child=CorrectionSerializer(), default=list)
+    approve = serializers.BooleanField(default=False)
+
+
+class TableSerializer(Plain):
+    title = serializers.CharField()
+    corner = serializers.CharField(allow_blank=True)
+    columns = serializers.ListField(child=serializers.CharField())
+    rows = serializers.SerializerMethodField(
+        help_text="Each row’s name to its cells: estimates, numbers or text."
+    )
+    note = serializers.CharField(allow_blank=True)
+
+    def get_rows(self, table: Any) -> dict[str, list[Any]]:
+        return table.model_dump(include={"rows"})["rows"]
+
+
+class DifferenceSerializer(Plain):
+    what = serializers.CharField()
+    first = serializers.CharField()
+    second = serializers.CharField()
+
+
+class ComparisonSerializer(Plain):
+    table = TableSerializer()
+    differences = DifferenceSerializer(many=True)
+
+
+class FilterSerializer(Plain):
+    search = serializers.CharField(
+        required=False, allow_blank=True, help_text="In the sentence or the answer."
+    )
+    status = serializers.CharField(required=False, allow_blank=True)
+    term = serializers.CharField(required=False, allow_blank=True)
+    group = serializers.CharField(required=False, allow_blank=True, help_text="Such as `category: Slang`.")
+    sort = serializers.CharField(
+        required=False, allow_blank=True, help_text="`term` or a score; `-score` for the highest first."
+    )
+
+
+class SampleSerializer(Plain):
+    key = serializers.CharField()
+    tier = serializers.CharField()
+    term = serializers.CharField(allow_blank=True)
+    text = serializers.CharField(allow_blank=True)
+    spans = serializers.ListField(child=serializers.ListField(child=serializers.IntegerField()))
+    groups = serializers.DictField(child=serializers.ListField(child=serializers.CharField()))
+    given = serializers.JSONField(help_text="References, options and the like.")
+    prompts = serializers.JSONField()
+    replies = serializers.JSONField()
+    outputs = serializers.JSONField()
+    status = serializers.CharField()
+    answer = serializers.CharField(allow_blank=True)
+    scores = serializers.DictField(child=serializers.FloatField())
+
+
+class OfferSerializer(Plain):
+    name = serializers.CharField()
+    title = serializers.CharField()
+    description = serializers.CharField()
+
+
+class TaskSerializer(OfferSerializer):
+    needs = serializers.ListField(
+        child=serializers.CharField(), help_text="The model must have one of these."
+    )
+    reads = serializers.CharField()
+    conditions = serializers.ListField(child=serializers.CharField())
+    columns = serializers.ListField(child=serializers.CharField(), help_text="That a file must have.")
+    metrics = serializers.ListField(child=serializers.CharField())
+    settings = serializers.JSONField(help_text="A JSON Schema.")
+
+
+class PresetSerializer(OfferSerializer):
+    parts = serializers.JSONField(help_text="Its tasks, each with the settings that the preset gives it.")
+
+
+class CatalogueSerializer(Plain):
+    tasks = TaskSerializer(many=True)
+    presets = PresetSerializer(many=True)

@@ -1,0 +1,155 @@
+"""What the evaluation commands share: their options, finding runs, waiting, and printing tables."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+from typer import Option
+
+from evaluation.models.runs import Run, Study
+from evaluation.protocol.data import KIND_OF_TEXT
+from evaluation.protocol.tables import Caution, Table
+from evaluation.results.downloads import ENDINGS, file_name, table_response
+from evaluation.results.layout import as_text
+from evaluation.results.overviews import run_tables, study_tables
+from evaluation.runs import store
+from slangq.errors import InputError
+from slangq.jobs.terminal import follow
+from slangq.management.base import SlangqCommand
+
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="A setting of the task; see `slangq eval tasks TASK`."),
+]
+Folder = Annotated[
+    Path | None,
+    Option("--out", help="Also write each table to this folder, as CSV, JSON Lines, LaTeX, SVG and PDF."),
+]
+WIDTH_OF_A_FILE = 240
+
+
+def parsed_settings(pairs: Sequence[str] | None) -> dict[str, str]:
+    settings = {}
+    for pair in pairs or []:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, and “{pair}” has no =.")
+        task, dot, name = name.strip().rpartition(".")
+        settings[task + dot + name.replace("-", "_")] = value
+    return settings
+
+
+def run_numbered(number: int) -> Run:
+    if run := Run.objects.filter(pk=number).first():
+        return run
+    raise InputError(f"There is no run {number}. `slangq eval list` shows them.")
+
+
+def study_numbered(number: int) -> Study:
+    if study := Study.objects.filter(pk=number).first():
+        return study
+    raise InputError(f"There is no study {number}. `slangq eval list` shows them.")
+
+
+def summary_of(run: Run) -> dict[str, Any]:
+    named = {
+        name: getattr(run, name)
+        for name in ("task", "model", "condition", "data", "state", "statuses", "left_out", "failure")
+    }
+    return {
+        "run": run.pk,
+        "study": run.study_id,
+        **named,
+        "metrics": {name: asdict(each) for name, each in run.estimates.items()},
+    }
+
+
+class EvaluationCommand(SlangqCommand):
+    def save_tables(self, tables: Sequence[Table], out: Path | None) -> None:
+        if out:
+            out.mkdir(parents=True, exist_ok=True)
+            for index, table in enumerate(tables):
+                for ending in ENDINGS:
+                    (out / f"{index:02d}-{file_name(table, ending)}").write_bytes(
+                        table_response(tables, index, ending).content
+                    )
+
+    def show_tables(self, tables: Sequence[Table], as_json: bool, out: Path | None) -> None:
+        self.save_tables(tables, out)
+        if as_json:
+            self.write_lines(
+                table.model_dump(include={"title", "corner", "columns", "rows", "note"}) for table in tables
+            )
+        else:
+            self.print_tables(tables)
+
+    def print_tables(self, tables: Iterable[Table]) -> None:
+        console = Console(width=None if self.stdout.isatty() else WIDTH_OF_A_FILE, color_system=None)
+        for table in tables:
+            header, *rows = as_text(table)
+            grid = Grid(*map(Text, header), box=box.SIMPLE_HEAD, show_edge=False)
+            for row in rows:
+                grid.add_row(*map(Text, row))
+            with console.capture() as drawn:
+                console.print(grid)
+            self.stdout.write(
+                "\n".join(
+                    filter(None, [f"\n{table.title}", *map(str.rstrip, drawn.get().splitlines()), table.note])
+                )
+            )
+
+    def print_run(self, run: Run, *, is_brief: bool = True) -> None:
+        counts = ", ".join(f"{count:,} {status}" for status, count in run.statuses.items())
+        self.stdout.write(
+            f"Run {run.pk}: {run} on {run.data} ({run.state}). Samples: {counts or 'none yet'}."
+        )
+        for reason, count in run.left_out.items():
+            self.stdout.write(f"Left out as it {reason}: {count:,}.")
+        for caution in (each for each in run.tables if isinstance(each, Caution)):
+            self.stdout.write(caution.text)
+        tables = run_tables(run)
+        brief = (each for each in tables if each.breakdown in ("", KIND_OF_TEXT) and each.chart != "lines")
+        self.print_tables(brief if is_brief else tables)
+
+    def wait_for(self, study: Study) -> list[Run]:
+        if study.job:
+            follow(study.job)
+        study.refresh_from_db()
+        return list(study.runs.all())
+
+    def conclude(self, study: Study, as_json: bool, out: Path | None = None) -> None:
+        """Wait for the study and print what it found. A run with nothing to show makes the command fail."""
+        runs = self.wait_for(study)
+        is_one_run = len(runs) == 1 and not study.preset
+        if as_json:
+            whole = {"study": study.pk, "spent": study.spent}
+            self.write_lines(
+                [whole | (summary_of(runs[0]) if is_one_run else {"runs": [summary_of(run) for run in runs]})]
+            )
+        elif is_one_run:
+            self.print_run(runs[0])
+        else:
+            self.stdout.write(f"Study {study.pk}: {study.title}, runs {runs[0].pk} to {runs[-1].pk}.")
+            self.print_tables(study_tables(study))
+        self.save_tables(run_tables(runs[0]) if is_one_run else study_tables(study), out)
+        again = f"`slangq eval retry {study.pk}` tries only those again."
+        for run in runs:
+            errors = run.statuses.get("error", 0)
+            if run.failure or errors == run.size > 0:
+                raise InputError(f"Run {run.pk} ({run}) failed: {run.failure or cause_in(run)} {again}")
+            if errors:
+                self.say(
+                    f"Run {run.pk} is incomplete: {errors:,} samples met an error. {cause_in(run)} {again}"
+                )
+
+
+def cause_in(run: Run) -> str:
+    samples = store.load(run.samples.filter(pk__in=run.samples.filter(status="error").values("pk")[:1]))
+    return next(
+        (reply.cause for sample in samples.values() for reply in sample.replies.values() if reply.cause), ""
+    )

@@ -1,0 +1,23 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from evaluation.management.base import EvaluationCommand, Settings, parsed_settings
+from evaluation.runs import launching
+
+
+class Command(EvaluationCommand):
+    help = "Score candidates against their references with ROUGE-L and BERTScore: a JSON line for each row."
+
+    def handle(
+        self,
+        file: Annotated[Path, Argument(help="A table with the columns candidate and references.")],
+        settings: Settings = None,
+        as_json: Annotated[bool, Option("--json", hidden=True)] = False,
+    ) -> None:
+        request = launching.Request(task="score", file=file, settings=parsed_settings(settings))
+        study = launching.launch(request, by=self.user)
+        (run,) = self.wait_for(study)
+        self.write_lines(run.samples.order_by("key").values_list("scores", flat=True).iterator())
+        launching.delete(study, by=self.user)
