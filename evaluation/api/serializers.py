@@ -71,7 +71,7 @@ class LaunchSerializer(Plain):
         child=serializers.RegexField(r"^[-a-zA-Z0-9_]+(@[0-9]{1,9})?$"),
         max_length=50,
         default=list,
-        help_text="A collection’s short name for its newest release, or `name@version`. By default this collection’s newest.",
+        help_text="Collections’ short names, or `name@version`. By default this collection’s newest.",
     )
     settings = Settings(default=dict, help_text="By name or, in a preset, by `task.name`.")
     file = serializers.FileField(required=False)

@@ -73,7 +73,7 @@ class CollectionStudyViewSet(mixins.ListModelMixin, CollectionViewSet):
     @extend_schema(request=LaunchSerializer, responses=serializers.ForecastSerializer)
     @action(detail=False, methods=["post"])
     def forecast(self, request: Request, **kwargs: Any) -> Response:
-        """What the same request would ask and cost at most. It makes the same checks, and launches nothing."""
+        """What the same request would ask and cost at most. It is checked, but not launched."""
         with self.wanted() as wanted:
             return Response(serializers.ForecastSerializer(forecasts.forecast(wanted, by=self.user)).data)
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from rich import box
 from rich.console import Console
+from rich.table import Column
 from rich.table import Table as Grid
 from rich.text import Text
 from typer import Option
@@ -92,7 +93,7 @@ class EvaluationCommand(SlangqCommand):
         console = Console(width=None if self.stdout.isatty() else WIDTH_OF_A_FILE, color_system=None)
         for table in tables:
             header, *rows = as_text(table)
-            grid = Grid(*map(Text, header), box=box.SIMPLE_HEAD, show_edge=False)
+            grid = Grid(*(Column(Text(name)) for name in header), box=box.SIMPLE_HEAD, show_edge=False)
             for row in rows:
                 grid.add_row(*map(Text, row))
             with console.capture() as drawn:

@@ -55,7 +55,8 @@ class Report:
             rows={
                 TASKS[task]: [self.value(name, task=task) for name in metrics] for task in self.names("task")
             },
-            note="Means over models, varieties and kinds of text. The correlation is Pearson’s r between the two embedding models’ similarities.",
+            note="Means over models, varieties and kinds of text. "
+            "The correlation is Pearson’s r between the two embedding models’ similarities.",
             chart="heat",
         )
 

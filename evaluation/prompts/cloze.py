@@ -32,7 +32,8 @@ Letter:"""
 
 EDGES = " \t\"'`“”‘’«»*_.,;:!?…()[]"
 LEAD_IN = re.compile(
-    r"\A\W*(?:the )?(?:missing (?:word or phrase|word|phrase|slang)(?: \w+){0,6}?|(?:correct |best )?answer|text)\W*?(?::| is\b:?)",
+    r"\A\W*(?:the )?(?:missing (?:word or phrase|word|phrase|slang)(?: \w+){0,6}?"
+    r"|(?:correct |best )?answer|text)\W*?(?::| is\b:?)",
     re.IGNORECASE,
 )
 QUOTED = re.compile(r'["“]([^"“”\n]+)["”]|\*\*([^*\n]+)\*\*')

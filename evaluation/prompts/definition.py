@@ -27,7 +27,7 @@ WORDINGS = {
 }
 
 JUDGING = """\
-You check a definition of a slang term against a trusted one. Reply with one of these verdicts, and nothing else.
+You check a definition of a slang term against a trusted one. Reply with one of these verdicts alone.
 correct: it gives the same meaning, in whatever words.
 partial: it has the right sense, but drops or bends something central.
 incorrect: it gives another sense, makes one up, says the opposite, or defines nothing.
@@ -38,7 +38,8 @@ Definition to check: {reply}"""
 
 VERDICTS = {"correct": 1.0, "partial": 0.5, "incorrect": 0.0}
 VERDICT = re.compile(
-    r"\b(?:(?P<partial>part(?:ial|ially|ly)(?:\W+correct)?)|(?P<incorrect>incorrect|not correct|wrong)|(?P<correct>correct))\b",
+    r"\b(?:(?P<partial>part(?:ial|ially|ly)(?:\W+correct)?)"
+    r"|(?P<incorrect>incorrect|not correct|wrong)|(?P<correct>correct))\b",
     re.IGNORECASE,
 )
 
@@ -87,7 +88,7 @@ def worked_example(term: str, community: str, *, is_slang: bool, own: Example | 
 def conversation(
     wording: str, example: Example, *, term: str, sentence: str, community: str
 ) -> list[Message]:
-    """The lines before the first that names the term or sentence are the instructions; the rest is asked twice."""
+    """Lines before the first with the term or sentence are instructions. The rest is asked of both terms."""
     start = re.search(r"^.*\{(?:term|sentence)\}", wording, re.MULTILINE)
     cut = start.start() if start else 0
     instructions, question = fill(wording[:cut], community=community).strip(), wording[cut:]

@@ -1,4 +1,4 @@
-"""Far Out's tasks: fill the term's place in a sentence freely, with the variety named, or from four options."""
+"""Far Out's tasks: fill in a hidden term freely, with the variety named, or from four options."""
 
 import random
 from collections import defaultdict
@@ -30,7 +30,7 @@ class ClozeParams(ChatParams):
     )
     occurrences: Literal["all", "each"] = Field(
         "all",
-        description="Hide all occurrences of the term at once or, as Far Out does, each in an item of its own.",
+        description="Hide all the term’s occurrences at once or, as Far Out does, each in turn.",
     )
     embedder: Embedder = Field(MINILM, description="For similarity. With none, it is left out.")
     second_embedder: Embedder = Field("", description="To see how far two embedding models agree.")

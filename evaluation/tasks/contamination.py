@@ -20,9 +20,9 @@ from slangq.inference.interface import Ability, Message, Status
 from slangq.similarity import rouge_l
 
 REWORDING = """\
-Write four versions of the sentence, one a line, numbered 1 to 4. In each, swap a few words for real synonyms or \
-established slang, and leave the rest alone: the same meaning, tone, structure and length, with nothing added or \
-explained. No version may equal the sentence or another version.
+Write four versions of the sentence, one a line, numbered 1 to 4. In each, swap a few words for real \
+synonyms or established slang, and leave the rest alone: the same meaning, tone, structure and length, with \
+nothing added or explained. No version may equal the sentence or another version.
 
 Sentence: {sentence}"""
 SHOWN = "We got to the party late but the music was still great."
@@ -201,7 +201,7 @@ class Contamination(Task[QuizParams]):
                 label = "No original (bias detector)" if name == "bias" else name[0].upper() + name[1:]
                 rows[label] = [counts[letter] for letter in [*choices.LETTERS, None]]
         notes = [
-            f"{len(samples) - len(ready(samples))} of {len(samples)} sentences got no four distinct rewordings, and were not quizzed."
+            f"{len(ready(samples))} of {len(samples)} sentences had the four rewordings that the quiz needs."
         ]
         if not self.params.writer and any(name in sample.replies for sample in samples for name in ATTEMPTS):
             notes.append(

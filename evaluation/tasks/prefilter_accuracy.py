@@ -131,7 +131,7 @@ class PrefilterAccuracy(Task[PrefilterParams]):
     def exhibits(self, samples: Sequence[Sample]) -> Iterable[Exhibit]:
         if filtered := sum(sample.groups.get(DRAWN) == [AFTER] for sample in samples):
             yield Caution(
-                text=f"{filtered:,} of these {len(samples):,} samples were drawn for labelling after a prefilter had "
+                text=f"{filtered:,} of these {len(samples):,} samples were drawn after a prefilter had "
                 "run, so they lack what it rejected, and recall will look better than it is."
             )
         scores = [sample.scores for sample in samples if sample.scores]

@@ -135,7 +135,9 @@ class LaunchForm(forms.Form):
         )
 
     def add_replies(self) -> None:
-        hint = "Columns: reply, and key (from the prompts) or term and sentence. It is scored in place of asking a model."
+        hint = (
+            "Scored in place of a model’s. Columns: reply, and key (from the prompts) or term and sentence."
+        )
         fields = {
             "replies": forms.FileField(label="File of replies", required=False, help_text=hint),
             "maker": forms.CharField(

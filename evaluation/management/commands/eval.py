@@ -72,9 +72,17 @@ class Command(EvaluationCommand):
     ) -> None:
         """Run a task, or all the tasks of a paper's preset, and wait for the figures."""
         request = self.wanted(
-            task, collection, release, models=model or [], conditions=condition or [], settings=parsed_settings(settings),
-            file=file, is_file_public=public, replies=replies, cap=cap,
-        )  # fmt: skip
+            task,
+            collection,
+            release,
+            models=model or [],
+            conditions=condition or [],
+            settings=parsed_settings(settings),
+            file=file,
+            is_file_public=public,
+            replies=replies,
+            cap=cap,
+        )
         if dry_run:
             found = asdict(forecasts.forecast(request, by=self.user))
             self.report(found if as_json else found | {"runs": len(found["runs"])}, as_json)
