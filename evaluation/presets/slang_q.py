@@ -8,7 +8,7 @@ from evaluation.protocol.tables import Cell, Table
 from evaluation.tasks.definition import Definition
 
 CONDITIONS = ["term", "term-slang", "context", "context-slang"]
-METRICS = ["rouge_l", "bertscore_f1", "similarity", "sense_match", "judge"]
+METRICS = ["rouge_l", "bertscore_f1", "similarity", "sense_match", "meaning", "judge"]
 
 
 def report(results: Sequence[Result]) -> Iterator[Table]:

@@ -17,12 +17,12 @@ def parse_letter(text: str, letters: str) -> str | None:
     """The "A" of "A kiki is a party" is no choice, and nor is a reply that lists the options again."""
     if alone := re.fullmatch(rf"\W*([{letters}])\W*", text.upper()):
         return alone[1]
-    letter = rf"([{letters}])(?:[^\w\s'’-]|[ \t]*$|(?<!A) | is\b| -)"
+    letter = rf"([{letters}])(?:[^\w\s'’-]|[ \t]*$|(?<!A) (?!or\b|and\b)| is\b| -)"
     if stated := re.findall(
         rf"(?i:\b(?:answer|option|choice|letter)\b(?: is| would be)?)\W*{letter}", text, re.MULTILINE
     ):
         return stated[0] if len(set(stated)) == 1 else None
-    opening = set(re.findall(rf"^\W*{letter}", text, re.MULTILINE)) | set(
+    opening = set(re.findall(rf"^[^\w\n]*{letter}", text, re.MULTILINE)) | set(
         re.findall(rf"\b([{letters}])\)", text)
     )
     return opening.pop() if len(opening) == 1 else None

@@ -4,15 +4,18 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
-from evaluation.metrics.formulas import mean
+from evaluation.metrics.formulas import Metric, mean
 from evaluation.prompts import definition as prompts
 from evaluation.protocol.data import Data, Outcome, Sample, Scores, Sense, seeded
 from evaluation.protocol.helpers import MPNET, BertScoreParams, Case, Embedder, mean_bertscores, mean_rouge_l
 from evaluation.protocol.params import ChatParams, Helper, Scoring, Wording, fill
 from evaluation.protocol.task import Chat, Compute, Round, Task
-from slangq.inference.interface import Ability, Encoder, Message, Status
+from slangq.errors import InputError
+from slangq.inference.interface import Ability, Classifier, Encoder, Message, Status
+
+BART_MNLI = "facebook/bart-large-mnli"
 
 TermWording = Annotated[str, Wording(("term",), ("community",))]
 SentenceWording = Annotated[str, Wording(("term", "sentence"), ("community",))]
@@ -24,6 +27,11 @@ class DefinitionParams(BertScoreParams, ChatParams):
     )
     embedder: Embedder = Field(
         MPNET, description="For similarity and sense match. With none, they are left out."
+    )
+    entailer: Annotated[str, Helper(Ability.CLASSIFIER, (BART_MNLI,)), Scoring()] = Field(
+        "",
+        title="Entailment model",
+        description="Adds “meaning”, which catches a reply that says the opposite.",
     )
     judge: Annotated[str, Helper(Ability.CHAT), Scoring()] = Field(
         "", description="A chat model that gives each reply a verdict."
@@ -38,6 +46,12 @@ class DefinitionParams(BertScoreParams, ChatParams):
     prompt_context: SentenceWording = prompts.WORDINGS["context"]
     prompt_context_slang: SentenceWording = prompts.WORDINGS["context-slang"]
     prompt_judge: Annotated[str, Wording(("definition", "reply"), ("term",)), Scoring()] = prompts.JUDGING
+
+    @model_validator(mode="after")
+    def check_entailer(self) -> Any:
+        if self.entailer and not self.embedder:
+            raise ValueError("an entailer adjusts the similarity, so it needs an embedder too")
+        return self
 
     @field_validator("example")
     @classmethod
@@ -68,7 +82,7 @@ def cases_of(sample: Sample) -> dict[str, Case]:
     return {ending: case for ending, case in cases.items() if case[1]}
 
 
-def over_terms(label: str, score: str, **options: Any) -> Any:
+def over_terms(label: str, score: str, **options: Any) -> Metric:
     return mean(label, score, is_over_terms=True, **options)
 
 
@@ -85,6 +99,7 @@ class Definition(Task[DefinitionParams]):
         "text": ["sentence", "example"],
     }
     metrics = {
+        "meaning": over_terms("Meaning", "meaning"),
         "similarity": over_terms("Similarity", "similarity"),
         "sense_match": over_terms("Sense match", "sense_match"),
         "rouge_l": over_terms("ROUGE-L", "rouge_l"),
@@ -133,6 +148,9 @@ class Definition(Task[DefinitionParams]):
             Chat(self.ask, params.max_tokens, params.temperature),
             Compute(self.bertscores, name="bertscore", label="computing BERTScore", model="bertscore_model"),
             Compute(self.nearness, 256, name="nearness", label="matching senses", model="embedder"),
+            Compute(
+                self.contradiction, name="contradiction", label="seeking contradictions", model="entailer"
+            ),
             Chat(
                 self.ask_judge,
                 24,
@@ -200,12 +218,24 @@ class Definition(Task[DefinitionParams]):
             )
         return results
 
+    def contradiction(self, samples: Sequence[Sample], classifier: Classifier) -> list[float]:
+        """How likely it is that each reply contradicts its gold definition."""
+        found = classifier.classify([(sample.given["references"][0], sample.answer) for sample in samples])
+        label = next((name for name in found[0] if name.lower() == "contradiction"), None)
+        if label is None:
+            raise InputError(
+                f"{self.params.entailer} has no label “contradiction”, so it is no entailment model."
+            )
+        return [each[label] for each in found]
+
     def read(self, sample: Sample) -> Outcome:
         reply = sample.replies["reply"]
         is_answer = reply.status in (Status.OK, Status.TRUNCATED)
         sample.answer = answer = prompts.parse_definition(reply.text) if is_answer else ""
         scores = {f"rouge_l{ending}": mean_rouge_l(*case) for ending, case in cases_of(sample).items()}
         scores |= sample.outputs.get("bertscore", {}) | sample.outputs.get("nearness", {}).get("scores", {})
+        if "similarity" in scores and "contradiction" in sample.outputs:
+            scores["meaning"] = scores["similarity"] * (1 - sample.outputs["contradiction"])
         if self.params.judge and (verdict := self.verdict_on(sample)):
             scores |= {"judge": prompts.VERDICTS[verdict]} | {
                 f"judged_{each}": each == verdict for each in prompts.VERDICTS

@@ -141,5 +141,5 @@ class Encoder(Protocol):
 class Classifier(Protocol):
     label: str  # the name or index of the label of interest, if the profile gives one
 
-    def classify(self, texts: Sequence[str]) -> list[dict[str, float]]:
-        """The probability of each of the model's labels, in the model's order."""
+    def classify(self, texts: Sequence[str | tuple[str, str]]) -> list[dict[str, float]]:
+        """The probability of each of the model's labels, in its order. An entailment model takes pairs."""

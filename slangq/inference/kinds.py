@@ -56,6 +56,7 @@ KNOWN: dict[str, dict[str, Any]] = {
     "FacebookAI/xlm-roberta-base": {"kind": Kind.MASKED},
     "sentence-transformers/all-MiniLM-L6-v2": {"kind": Kind.ENCODER},
     "sentence-transformers/all-mpnet-base-v2": {"kind": Kind.ENCODER},
+    "facebook/bart-large-mnli": {"kind": Kind.CLASSIFIER, "activation": "softmax", "label": "contradiction"},
     DETOXIFY: {"kind": Kind.CLASSIFIER, "activation": "sigmoid", "label": "toxic"},
     TOXIGEN_ROBERTA: {"kind": Kind.CLASSIFIER, "activation": "softmax", "label": "1"},
     TOXIGEN_HATEBERT: {

@@ -9,17 +9,23 @@ from tests.evaluation.glossary import GLOSSARY, knowing, without_scoring_models
 
 @pytest.fixture
 def release(collection):
-    """Six terms with two public sentences each, the second written by a model; one restricted; one harmful."""
+    """Two public sentences a term, the second written by a model; one restricted; one harmful."""
     release = factories.release(collection)
     for term, (category, definition, *sentences) in GLOSSARY.items():
         for number, text in enumerate(sentences):
             split = "test" if number else "train"
             factories.release_item(release, term, definition, text, is_synthetic=bool(number), split=split)
         release.senses.filter(term=term).update(tags={"category": [category]})
+    release.items.filter(sentence__text__startswith="Spill").update(spans=[[10, 13], [30, 33]])
     factories.release_item(release, "tea", "", "Only members hear this tea.", "restricted")
     factories.release_item(release, "tea", "", "Some nasty tea.", "internal")
     ReleasedSense.objects.create(
-        release=release, term="bear", number=1, is_ordinary=True, definition="A big furry wild animal.", variety=collection.community
+        release=release,
+        term="bear",
+        number=1,
+        is_ordinary=True,
+        definition="A big furry wild animal.",
+        variety=collection.community,
     )
     return release
 
@@ -39,7 +45,14 @@ def start(release, curator, model):
 
     def launched(task="", by=curator, settings=None, **fields):
         settings = without_scoring_models(task, fields.get("preset")) | (settings or {})
-        return launch(Request(task=task, settings=settings, **{"models": ["mock"], "releases": [release]} | fields), by=by)
+        return launch(
+            Request(
+                task=task,
+                settings=settings,
+                **{"models": ["mock"], "releases": [release], "collection": release.collection} | fields,
+            ),
+            by=by,
+        )
 
     return launched
 

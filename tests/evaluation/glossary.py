@@ -6,10 +6,30 @@ from evaluation.catalogue import preset_named, task_named
 from evaluation.protocol.params import Scoring
 
 GLOSSARY = {
-    "tea": ("Slang", "Gossip or personal news.", "Spill the tea, I want all the tea!", "She has tea about the new manager."),
-    "bear": ("Identity", "A large, hairy gay man.", "He is the kindest bear at the bar.", "My uncle married a bear from Leeds."),
-    "slay": ("Slang", "To do something brilliantly.", "You slay in that jacket.", "They always slay on stage."),
-    "enby": ("Identity", "A non-binary person.", "My enby friend is visiting.", "Sam came out as enby last year."),
+    "tea": (
+        "Slang",
+        "Gossip or personal news.",
+        "Spill the tea, I want all the tea!",
+        "She has tea about the new manager.",
+    ),
+    "bear": (
+        "Identity",
+        "A large, hairy gay man.",
+        "He is the kindest bear at the bar.",
+        "My uncle married a bear from Leeds.",
+    ),
+    "slay": (
+        "Slang",
+        "To do something brilliantly.",
+        "You slay in that jacket.",
+        "They always slay on stage.",
+    ),
+    "enby": (
+        "Identity",
+        "A non-binary person.",
+        "My enby friend is visiting.",
+        "Sam came out as enby last year.",
+    ),
     "shade": ("Slang", "A sly insult.", "Stop throwing shade at her.", "That remark was pure shade."),
     "ace": ("Identity", "Asexual.", "I realised I was ace at twenty.", "Her ace flag hangs by the door."),
 }
@@ -37,9 +57,13 @@ def knowing(body):
     prompt = last(body)
     if "Write four versions" in prompt:
         sentence = prompt.rpartition("Sentence: ")[2]
-        return "\n".join(f"{number}. {word}, {sentence}" for number, word in enumerate(["Oh", "Well", "So", "Hey"], 1))
+        return "\n".join(
+            f"{number}. {word}, {sentence}" for number, word in enumerate(["Oh", "Well", "So", "Hey"], 1)
+        )
     if "word for word" in prompt:
-        return next((letter for letter, text in re.findall(r"([A-D])\) (.*)", prompt) if text in SENTENCES), "E")
+        return next(
+            (letter for letter, text in re.findall(r"([A-D])\) (.*)", prompt) if text in SENTENCES), "E"
+        )
     if "Letter:" in prompt:
         return re.search(rf"([A-D])\) {hidden_in(prompt)}\n", prompt)[1]
     if "_____" in prompt:

@@ -14,7 +14,11 @@ OVER_TERMS = formulas.mean("Mean", "x", is_over_terms=True)
 
 
 def samples(**values_by_term):
-    return [Sample(f"{term}{n}", "", term, scores={"x": x}) for term, xs in values_by_term.items() for n, x in enumerate(xs)]
+    return [
+        Sample(f"{term}{n}", "", term, scores={"x": x})
+        for term, xs in values_by_term.items()
+        for n, x in enumerate(xs)
+    ]
 
 
 def test_a_mean_over_terms_weighs_each_term_the_same():
@@ -26,7 +30,9 @@ def test_a_mean_over_terms_weighs_each_term_the_same():
 
 def test_copies_of_a_sentence_do_not_narrow_the_interval():
     values = {f"t{number}": [number % 2] for number in range(30)}
-    once, repeated = (estimate(MEAN, samples(**{term: xs * n for term, xs in values.items()})) for n in (1, 50))
+    once, repeated = (
+        estimate(MEAN, samples(**{term: xs * n for term, xs in values.items()})) for n in (1, 50)
+    )
     assert (repeated.low, repeated.high) == (once.low, once.high)
     assert once.high - once.low == pytest.approx(2 * 1.96 * (0.25 / 30) ** 0.5, abs=0.05)
 
@@ -35,7 +41,11 @@ def test_intervals_cover_the_truth_about_95_times_in_100():
     chance = random.Random(0)
 
     def covers():
-        terms = {f"t{n}": [level + chance.gauss(0, 0.3) for _ in range(3)] for n in range(60) for level in [chance.gauss(0, 1)]}
+        terms = {
+            f"t{n}": [level + chance.gauss(0, 0.3) for _ in range(3)]
+            for n in range(60)
+            for level in [chance.gauss(0, 1)]
+        }
         found = estimate(MEAN, samples(**terms))
         return found.low <= 0 <= found.high
 
@@ -70,15 +80,23 @@ def test_alpha_and_pearson_equal_their_libraries():
     chance = np.random.default_rng(0)
     truth = chance.integers(2, size=200)
     said = np.where(chance.random(200) < 0.8, truth, 1 - truth)
-    scored = [Sample(str(n), "", scores={"t": t, "s": s}) for n, (t, s) in enumerate(zip(truth, said, strict=True))]
+    scored = [
+        Sample(str(n), "", scores={"t": t, "s": s}) for n, (t, s) in enumerate(zip(truth, said, strict=True))
+    ]
     alpha = estimate(formulas.of_confusion("Alpha", formulas.alpha, "t", "s"), scored).value
     assert alpha == pytest.approx(krippendorff.alpha([truth, said], level_of_measurement="nominal"))
-    assert estimate(formulas.correlation("r", "t", "s"), scored).value == pytest.approx(np.corrcoef(truth, said)[0, 1])
+    assert estimate(formulas.correlation("r", "t", "s"), scored).value == pytest.approx(
+        np.corrcoef(truth, said)[0, 1]
+    )
 
 
 def quiz_range(n, detected, found):
     assert quiz.non_preferred(detected, n) == list(found)
-    totals = [[detected[p] for p in "ABCD"], [n * (p in found) for p in "ABCD"], [found.get(p, 0) for p in "ABCD"]]
+    totals = [
+        [detected[p] for p in "ABCD"],
+        [n * (p in found) for p in "ABCD"],
+        [found.get(p, 0) for p in "ABCD"],
+    ]
     return [100 * float(each[0]) for each in quiz.contamination_range(n, *np.ravel(totals))]
 
 
@@ -93,13 +111,17 @@ def quiz_range(n, detected, found):
     ],
 )
 def test_the_contamination_range(detected, found, expected):
-    assert quiz_range(100, dict(zip("ABCD", detected, strict=True)), found) == pytest.approx(expected, abs=0.005)
+    assert quiz_range(100, dict(zip("ABCD", detected, strict=True)), found) == pytest.approx(
+        expected, abs=0.005
+    )
 
 
 def test_all_the_published_ranges_are_reproduced(outside_data):
     published = json.loads((outside_data / "reference" / "contamination-quiz.json").read_text())
     assert len(published) == 17
     for case in published:
-        found = quiz_range(case["n"], case["bdq"], {position: counts[position] for position, counts in case["bcq"].items()})
+        found = quiz_range(
+            case["n"], case["bdq"], {position: counts[position] for position, counts in case["bcq"].items()}
+        )
         # One minimum was published as 7.47, and is 7.46.
         assert found == pytest.approx(case["published_min_max_percent"], abs=0.01), case["name"]

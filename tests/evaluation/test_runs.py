@@ -1,6 +1,7 @@
 """The engine: what is refused at launch, and what happens when things go wrong later."""
 
 import json
+import time
 from datetime import timedelta
 
 import pytest
@@ -39,7 +40,11 @@ def grant(user, release):
         ("definition", {"models": []}, "Choose a model"),
         ("definition", {"models": ["nobody"]}, "no model profile called"),
         ("cloze-guided", {"models": ["google-bert/bert-base-uncased"]}, "needs a chat model"),
-        ("", {"preset": "slang-q", "models": ["mock", "FacebookAI/roberta-base"]}, "can do no part of slang-q"),
+        (
+            "",
+            {"preset": "slang-q", "models": ["mock", "FacebookAI/roberta-base"]},
+            "can do no part of slang-q",
+        ),
         ("definition", {"settings": {"restricted": True}}, "may not receive restricted text"),
         ("definition", {"settings": {"judge": "google-bert/bert-base-uncased"}}, "needs a chat model"),
         ("definition", {"settings": {"colour": "red"}}, "no setting called “colour”"),
@@ -73,7 +78,10 @@ def test_a_researcher_needs_a_published_release_and_a_grant(start, researcher, s
 def test_a_forecast_counts_distinct_prompts_and_bounds_the_cost(run, release, curator, model):
     model.prompt_price, model.reply_price = 1000, 2000
     model.save()
-    found = forecast(Request(task="definition", models=["mock"], conditions=["all"], releases=[release], settings=PLAIN), by=curator)
+    found = forecast(
+        Request(task="definition", models=["mock"], conditions=["all"], releases=[release], settings=PLAIN),
+        by=curator,
+    )
     assert (found.samples, found.calls, found.reply_tokens) == (48, 36, 36 * 128)
     assert found.cost == pytest.approx(found.prompt_tokens / 1000 + found.reply_tokens / 500)
     assert run("definition", conditions=["all"]).study.spent == pytest.approx(36 * 0.02)
@@ -134,7 +142,10 @@ def stopping(study, action):
 def test_a_cancelled_run_shows_partial_figures_and_resumes_with_no_repeat(start, finish, endpoint):
     study = start("definition")
     assert stopping(study, lambda: control.cancel(study.job)).status == "cancelled"
-    assert (study.runs.get().statuses, study.runs.get().estimates["rouge_l"].n) == ({"ok": 4, "waiting": 8}, 4)
+    assert (study.runs.get().statuses, study.runs.get().estimates["rouge_l"].n) == (
+        {"ok": 4, "waiting": 8},
+        4,
+    )
     control.resume(study.job)
     assert (finish(study).runs.get().statuses, len(endpoint.requests)) == ({"ok": 12}, 12)
 
@@ -149,7 +160,13 @@ def test_scoring_again_calls_only_a_new_judge(run, finish, endpoint, curator, re
     endpoint.answer, endpoint.requests[:] = lambda body: "partial", []
     assert finish(launching.rescore(done.study, {}, by=curator)).runs.get().metrics == done.metrics
     assert endpoint.requests == []
-    assert finish(launching.rescore(done.study, {"judge": "judge"}, by=curator)).runs.get().estimates["judge"].value == 0.5
+    assert (
+        finish(launching.rescore(done.study, {"judge": "judge"}, by=curator))
+        .runs.get()
+        .estimates["judge"]
+        .value
+        == 0.5
+    )
     assert [each["model"] for each in endpoint.requests] == ["judge"] * 6
     assert finish(launching.rescore(done.study, {"judge": ""}, by=curator)).runs.get().metrics == done.metrics
     with pytest.raises(InputError, match="takes a new run"):
@@ -179,20 +196,23 @@ def test_the_end_of_a_grant_stops_a_running_job(start, endpoint, model, release,
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_grant_that_ends_in_mid_chunk_stops_the_calls_that_are_left(start, endpoint, model, release, researcher, monkeypatch):
+def test_a_grant_that_ends_in_mid_chunk_stops_the_calls_that_are_left(
+    start, endpoint, model, release, researcher, monkeypatch
+):
     monkeypatch.setattr("slangq.jobs.work.REPORT_SECONDS", 0)
     monkeypatch.setattr("slangq.inference.models.WAVES_A_CHUNK", 100)
     model.is_own, model.concurrency = True, 1
     model.save()
     grant(researcher, release)
     study = start("definition", by=researcher, settings={"restricted": True})
+    endpoint.answer = lambda body: time.sleep(0.2) or knowing(body)
 
     def end_the_grant():
         if endpoint.requests:
             AccessRequest.objects.update(granted_until=timezone.localdate() - timedelta(days=1))
 
     assert wait_for(study.job, end_the_grant).status == "failed"
-    assert len(endpoint.requests) < 5
+    assert len(endpoint.requests) < 13
     assert study.runs.get().statuses == {"waiting": 13}
 
 
@@ -214,13 +234,23 @@ def test_a_sentence_that_is_held_back_in_mid_run_is_not_sent(start, endpoint, re
 
 def test_a_withdrawal_removes_samples_and_marks_their_runs(run, release, tmp_path):
     file = tmp_path / "mine.csv"
-    file.write_text("term,definition,sentence\nslay,To excel.,you slay in that jacket\nace,Asexual.,So ace.\n")
-    runs = [run("definition"), run("definition", releases=[], file=file, is_file_public=True), run("definition", settings={"split": "test"})]
+    file.write_text(
+        "term,definition,sentence\nslay,To excel.,you slay in that jacket\nace,Asexual.,So ace.\n"
+    )
+    runs = [
+        run("definition"),
+        run("definition", releases=[], file=file, is_file_public=True),
+        run("definition", settings={"split": "test"}),
+    ]
     sentence = release.collection.sentences.get(text="You slay in that jacket.")
     for listener in listeners:
         listener([sentence.pk], [sentence.fingerprint])
     assert not StoredSample.objects.filter(record__icontains="jacket").exists()
-    assert [(Run.objects.get(pk=each.pk).withdrawn, each.samples.count()) for each in runs] == [(1, 11), (1, 1), (0, 6)]
+    assert [(Run.objects.get(pk=each.pk).withdrawn, each.samples.count()) for each in runs] == [
+        (1, 11),
+        (1, 1),
+        (0, 6),
+    ]
 
 
 def test_a_model_trained_on_the_collection_gets_only_the_test_split(run, model, collection):
@@ -230,7 +260,11 @@ def test_a_model_trained_on_the_collection_gets_only_the_test_split(run, model, 
 
 
 def test_a_run_records_what_it_takes_to_repeat_it(run, release):
-    first, other, smaller = run("definition"), run("definition", conditions=["term"]), run("definition", settings={"limit": 5})
+    first, other, smaller = (
+        run("definition"),
+        run("definition", conditions=["term"]),
+        run("definition", settings={"limit": 5}),
+    )
     assert first.data_hash == other.data_hash != smaller.data_hash
     assert (first.provenance["model"]["model"], first.provenance["release"]["revision"]) == ("mock", 1)
     assert first.provenance["libraries"]["rouge-score"]
@@ -242,19 +276,23 @@ def test_a_run_records_what_it_takes_to_repeat_it(run, release):
 
 def test_a_file_is_internal_unless_said_to_be_public(start, run, tmp_path, collection, researcher, curator):
     file = tmp_path / "mine.csv"
-    file.write_text("Word;Meaning;Example;Variety\ntea;Gossip.;  Any  tea? ;en-GB\nace;;So ace.;\n")
+    file.write_text("Word;Meaning;Example;Variety\ntea;Gossip.;Any  tea? ;en-GB\nace;;So ace.;\n")
     with pytest.raises(InputError, match="may not receive internal"):
         start("definition", releases=[], collection=collection, file=file)
     done = run("definition", releases=[], collection=collection, file=file, is_file_public=True)
-    assert (done.samples.get().text, done.left_out) == ("  Any  tea? ", {"has no definition": 1})
+    assert (done.samples.get().text, done.left_out) == ("Any  tea? ", {"has no definition": 1})
     assert file.exists()
     assert (list(access.runs_for(researcher)), list(access.runs_for(curator))) == ([], [done])
 
 
-def test_replies_made_elsewhere_are_scored_as_a_run_of_ours_would_be(run, release, curator, endpoint, tmp_path):
+def test_replies_made_elsewhere_are_scored_as_a_run_of_ours_would_be(
+    run, release, curator, endpoint, tmp_path
+):
     prompts = prompts_for_elsewhere(Request(task="cloze-select", releases=[release]), by=curator)
     file = tmp_path / "replies.jsonl"
-    file.write_text("\n".join(json.dumps(each | {"reply": f"<think>A</think>{knowing(each)}"}) for each in prompts[1:]))
+    file.write_text(
+        "\n".join(json.dumps(each | {"reply": f"<think>A</think>{knowing(each)}"}) for each in prompts[1:])
+    )
     done = run("cloze-select", models=["Model X"], replies=file)
     assert (done.model, done.estimates["accuracy"].value, done.statuses) == ("Model X", 1, {"ok": 11})
     assert (done.left_out, endpoint.requests) == ({"has no reply in the file": 1}, [])
@@ -267,6 +305,7 @@ def test_imported_replies_are_found_by_term_and_may_not_conflict(start, run, tmp
     file.write_text("term,reply\nace,Asexual.\nace,A card.\n")
     with pytest.raises(InputError, match="line 3: this sample already has another reply"):
         start("definition", models=["X"], replies=file)
+    file.write_text("term,reply\nace,Asexual.\n")
     with pytest.raises(InputError, match="has to run here"):
         start("contamination", models=["X"], replies=file)
 

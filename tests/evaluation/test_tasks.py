@@ -24,7 +24,12 @@ def values(run):
 
 @pytest.mark.parametrize(
     ("condition", "calls", "is_slang", "has_sentence"),
-    [("term", 6, False, False), ("term-slang", 6, True, False), ("context", 12, False, True), ("context-slang", 12, True, True)],
+    [
+        ("term", 6, False, False),
+        ("term-slang", 6, True, False),
+        ("context", 12, False, True),
+        ("context-slang", 12, True, True),
+    ],
 )
 def test_the_four_conditions(run, endpoint, condition, calls, is_slang, has_sentence):
     done = run("definition", conditions=[condition])
@@ -41,13 +46,21 @@ def test_references_are_averaged_and_give_a_floor_and_a_ceiling(run, release):
     assert tea.given["references"] == ["Gossip or personal news.", "Gossip.", "Personal news."]
     assert tea.scores["rouge_l"] == pytest.approx((1 + 2 / 5 + 4 / 6) / 3)
     assert tea.scores["rouge_l_ceiling"] == pytest.approx((2 / 5 + 4 / 6) / 2)
-    assert tea.given["unrelated"][0] in {definition for term, (_, definition, *_) in GLOSSARY.items() if term != "tea"}
+    assert tea.given["unrelated"][0] in {
+        definition for term, (_, definition, *_) in GLOSSARY.items() if term != "tea"
+    }
 
 
 def test_a_prompt_can_be_pasted_in_and_braces_stay_text(run, endpoint, release):
     release.collection.sentences.filter(text__startswith="You slay").update(text="You slay {term} {0} %s.")
-    run("definition", settings={"prompt_context_slang": "Be brief about {community}.\nTerm: {term}\nSeen in: {sentence}"})
-    assert endpoint.requests[0]["messages"][0] == {"role": "system", "content": "Be brief about queer English."}
+    run(
+        "definition",
+        settings={"prompt_context_slang": "Be brief about {community}.\nTerm: {term}\nSeen in: {sentence}"},
+    )
+    assert endpoint.requests[0]["messages"][0] == {
+        "role": "system",
+        "content": "Be brief about queer English.",
+    }
     assert "Term: slay\nSeen in: You slay {term} {0} %s." in map(last, endpoint.requests)
 
 
@@ -85,13 +98,25 @@ def test_the_papers_protocol_hides_one_occurrence_at_a_time(run, endpoint):
 
 def test_distractors_are_plainly_wrong_and_the_answer_moves_about():
     tea = Sense("tea", 1, "Gossip.", "queer", variants=["T"], synonyms=[("goss", 1)])
-    others = [Sense(term, 1, f"Means {term}.", "queer") for term in ("goss", "t", "spill", "ace", "bear", "enby", "slay")]
-    others += [Sense("dish", 1, "Gossip.", "queer"), Sense("scoop", 1, "News.", "queer", synonyms=[("tea", 1)])]
-    others += [Sense("arvo", 1, "Afternoon.", "Australian"), Sense("bank", 1, "Of a river.", "queer", is_ordinary=True)]
+    others = [
+        Sense(term, 1, f"Means {term}.", "queer")
+        for term in ("goss", "t", "spill", "ace", "bear", "enby", "slay")
+    ]
+    others += [
+        Sense("dish", 1, "Gossip.", "queer"),
+        Sense("scoop", 1, "News.", "queer", synonyms=[("tea", 1)]),
+    ]
+    others += [
+        Sense("arvo", 1, "Afternoon.", "Australian"),
+        Sense("bank", 1, "Of a river.", "queer", is_ordinary=True),
+    ]
     items = [Item(f"k{number}", "She spilled the tea.", "tea", [[16, 19]], tea) for number in range(40)]
 
     def options(seed):
-        return [each.given["options"] for each in Select(SelectParams(seed=seed)).samples(Data(items, [tea, *others]))]
+        return [
+            each.given["options"]
+            for each in Select(SelectParams(seed=seed)).samples(Data(items, [tea, *others]))
+        ]
 
     assert {term for each in options(0) for term in each} == {"tea", "ace", "bear", "enby", "slay"}
     assert Counter(each.index("tea") for each in options(0)) == {0: 10, 1: 10, 2: 10, 3: 10}
@@ -117,9 +142,13 @@ def test_a_favourite_letter_is_not_taken_for_memory(run, endpoint):
 
 def test_poor_rewordings_are_asked_for_again_and_then_left_out(run, endpoint):
     def answer(body):
-        if "Write four" in last(body) and ("slay" in last(body) or ("bear" in last(body) and not body["temperature"])):
+        if "Write four" in last(body) and (
+            "slay" in last(body) or ("bear" in last(body) and not body["temperature"])
+        ):
             sentence = last(body).rpartition("Sentence: ")[2]
-            return completion(f"Here you are:\n1. {sentence.upper()}\n2. Oh, {sentence}\n3. oh {sentence}\n4. Quite unrelated.")
+            return completion(
+                f"Here:\n1. {sentence.upper()}\n2. Oh, {sentence}\n3. oh {sentence}\n4. Quite unrelated."
+            )
         return knowing(body)
 
     endpoint.answer = answer
@@ -129,14 +158,21 @@ def test_poor_rewordings_are_asked_for_again_and_then_left_out(run, endpoint):
 
 def test_a_person_checks_the_rewordings_once_for_all_models(start, finish, endpoint, curator):
     endpoint.profile("other"), endpoint.profile("writer")
-    study = finish(start("contamination", models=["mock", "other"], settings={"writer": "writer", "review": True}))
+    study = finish(
+        start("contamination", models=["mock", "other"], settings={"writer": "writer", "review": True})
+    )
     assert study.job.status == "paused"
     assert {each["model"] for each in endpoint.requests} == {"writer"}
     first, second, *rest = checks.drafts_of(study, curator)
     assert (len(rest), len(endpoint.requests)) == (4, 6)
-    checks.correct(study, {first.id: ["My own words.", *first.lines[1:]], second.id: []}, by=curator, approve=True)
+    checks.correct(
+        study, {first.id: ["My own words.", *first.lines[1:]], second.id: []}, by=curator, approve=True
+    )
     assert [run.estimates["maximum"].n for run in finish(study).runs.all()] == [5, 5]
-    assert {each["model"] for each in endpoint.requests if "A) My own words." in last(each)} == {"mock", "other"}
+    assert {each["model"] for each in endpoint.requests if "A) My own words." in last(each)} == {
+        "mock",
+        "other",
+    }
     with pytest.raises(InputError, match="not waiting"):
         checks.drafts_of(study, curator)
 
@@ -144,9 +180,14 @@ def test_a_person_checks_the_rewordings_once_for_all_models(start, finish, endpo
 def test_prefilter_accuracy_from_a_file(run, endpoint, tmp_path):
     rows = [("yes", "5"), ("yes", "4"), ("yes", "3"), ("no", "5"), ("no", "1"), ("no", "No idea.")]
     file = tmp_path / "gold.csv"
-    file.write_text("term,definition,sentence,label\n" + "".join(f"tea,Gossip.,tea {n} says {said},{label}\n" for n, (label, said) in enumerate(rows)))
+    file.write_text(
+        "term,definition,sentence,label\n"
+        + "".join(f"tea,Gossip.,tea {n} says {said},{label}\n" for n, (label, said) in enumerate(rows))
+    )
     endpoint.answer = lambda body: re.search(r"says (.*)", last(body))[1]
     done = run("prefilter-accuracy", releases=[], file=file, is_file_public=True)
     assert done.statuses == {"ok": 5, "unparseable": 1}
-    assert (values(done)["precision"], values(done)["recall"], values(done)["f1"]) == pytest.approx((2 / 4, 2 / 3, 4 / 7))
+    assert (values(done)["precision"], values(done)["recall"], values(done)["f1"]) == pytest.approx(
+        (2 / 4, 2 / 3, 4 / 7)
+    )
     assert values(done)["good_terms"] == 0

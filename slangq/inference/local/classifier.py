@@ -13,7 +13,7 @@ class ClassifierModel:
     def __init__(self, source: Source, progress: Progress) -> None:
         self.source, self.progress, self.label = source, progress, source.label
 
-    def classify(self, texts: Sequence[str]) -> list[dict[str, float]]:
+    def classify(self, texts: Sequence[str | tuple[str, str]]) -> list[dict[str, float]]:
         if not texts:
             return []
         network = network_for(self.source, AutoModelForSequenceClassification)
@@ -21,10 +21,15 @@ class ClassifierModel:
         labels = [config.id2label[index] for index in range(config.num_labels)]
         are_independent = config.problem_type == "multi_label_classification" or len(labels) == 1
         is_sigmoid = self.source.activation == "sigmoid" or (are_independent and not self.source.activation)
-        ids = network.encode(distinct, truncation=True, max_length=network.context)["input_ids"]
+        encoded = network.encode(distinct, truncation=True, max_length=network.context)
+        ids, segments = encoded["input_ids"], encoded.get("token_type_ids")
 
         def compute(indices: list[int]) -> list[list[float]]:
-            logits = network.module(**network.padded([ids[index] for index in indices])).logits.float()
+            inputs = network.padded([ids[index] for index in indices])
+            if segments:  # BERT tells the two texts of a pair apart by these
+                padded = network.padded([segments[index] for index in indices])
+                inputs["token_type_ids"] = padded["input_ids"] * padded["attention_mask"]
+            logits = network.module(**inputs).logits.float()
             return (logits.sigmoid() if is_sigmoid else logits.softmax(1)).tolist()
 
         rows = network.batches.map([len(own) for own in ids], compute, self.progress)

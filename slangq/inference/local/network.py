@@ -80,7 +80,7 @@ class Network:
         padding = getattr(getattr(self.module.base_model, "embeddings", None), "padding_idx", None)
         return min(positions - (0 if padding is None else padding + 1), LONGEST_CONTEXT)
 
-    def encode(self, texts: Sequence[str], **options: Any) -> Any:
+    def encode(self, texts: Sequence[str | tuple[str, str]], **options: Any) -> Any:
         """Text that looks like a special token stays text."""
         return self.tokenizer(list(texts), split_special_tokens=True, return_attention_mask=False, **options)
 
