@@ -23,14 +23,14 @@ class RoleSerializer(serializers.ModelSerializer[Membership]):
 
 
 class AccountSerializer(serializers.ModelSerializer[User]):
+    # A password reset goes to the address, so a stolen token must not be able to change it.
+    email = serializers.CharField(read_only=True, help_text="Empty if none was given.")
     is_administrator = serializers.BooleanField(source="is_superuser", read_only=True)
     roles = RoleSerializer(source="memberships", many=True, read_only=True)
 
     class Meta:
         model = User
         fields = ["username", "email", "is_administrator", "roles"]
-        # A password reset goes to the address, so a stolen token must not be able to change it.
-        read_only_fields = fields
 
 
 class AccountView(generics.RetrieveAPIView[User]):
@@ -45,18 +45,26 @@ class AccountView(generics.RetrieveAPIView[User]):
 
 
 class TokenSerializer(serializers.ModelSerializer[ApiToken]):
-    secret = serializers.CharField(read_only=True, required=False, help_text="Shown once, on creation.")
-
     class Meta:
         model = ApiToken
-        fields = ["id", "name", "created_at", "last_used_on", "secret"]
+        fields = ["id", "name", "created_at", "last_used_on"]
         read_only_fields = ["last_used_on"]
+
+
+class NewTokenSerializer(TokenSerializer):
+    secret = serializers.CharField(read_only=True, help_text="Shown this once.")
+
+    class Meta(TokenSerializer.Meta):
+        fields = [*TokenSerializer.Meta.fields, "secret"]
 
 
 class TokenViewSet(mixins.ListModelMixin, mixins.CreateModelMixin, mixins.DestroyModelMixin, ViewSet):
     """Your personal API tokens."""
 
     serializer_class = TokenSerializer
+
+    def get_serializer_class(self) -> type[TokenSerializer]:
+        return NewTokenSerializer if self.action == "create" else TokenSerializer
 
     def visible(self) -> QuerySet[ApiToken]:
         return self.user.api_tokens.order_by("pk")

@@ -1,7 +1,6 @@
 """The ways in: password, one-time link, second step, sign-up and invitation."""
 
 import time
-from typing import cast
 
 from django.conf import settings
 from django.contrib import messages
@@ -50,7 +49,7 @@ class SignIn(LoginView):
     form_class = SignInForm
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        return admit(self.request, cast(User, form.get_user()), self.get_success_url())
+        return admit(self.request, form.get_user(), self.get_success_url())
 
 
 sign_in = throttled("sign-in", per_hour=30, per_field="username")(SignIn.as_view())
