@@ -1,13 +1,18 @@
 """What would otherwise pile up over the years."""
 
+import shutil
 import time
+from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.utils import timezone
 
 from slangq.accounts.models import SignInLink
+from slangq.jobs.models import ACTIVE, Job
+from slangq.uploads import incoming
 
 DAY = 24 * 3600
 
@@ -16,7 +21,17 @@ def tidy() -> None:
     SessionStore.clear_expired()
     SignInLink.objects.filter(ends_at__lt=timezone.now()).delete()
     # A kill leaves behind the upload that was arriving.
-    for path in settings.FILE_UPLOAD_TEMP_DIR.iterdir():
+    for path in untouched(settings.FILE_UPLOAD_TEMP_DIR, days=1):
+        if path.is_file():
+            path.unlink(missing_ok=True)
+    # Previews that nobody confirmed, and the files of jobs that nobody resumed. They may hold authors' names.
+    if not Job.objects.filter(status__in=ACTIVE).exists():
+        for folder in untouched(incoming(), days=7):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def untouched(folder: Path, days: int) -> Iterator[Path]:
+    for path in folder.glob("*"):
         with suppress(FileNotFoundError):
-            if path.is_file() and path.stat().st_mtime < time.time() - DAY:
-                path.unlink()
+            if path.stat().st_mtime < time.time() - days * DAY:
+                yield path

@@ -4,11 +4,15 @@ from pathlib import Path
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from kombu import Connection
 
 from slangq.jobs.broker import Transport
+from slangq.jobs.control import cancel, launch
 from slangq.jobs.tidying import tidy
+from slangq.uploads import keep_upload
+from tests.jobs.kinds import COUNTING
 
 
 def test_tidying_takes_only_what_is_over(db, settings, tmp_path):
@@ -19,6 +23,17 @@ def test_tidying_takes_only_what_is_over(db, settings, tmp_path):
     os.utime(tmp_path / "old", (0, 0))
     tidy()
     assert [path.name for path in tmp_path.iterdir()] == [Session.objects.get().session_key] == ["new"]
+
+
+def test_an_abandoned_upload_goes_once_no_job_can_be_waiting_for_it(curator):
+    upload = keep_upload(SimpleUploadedFile("posts.txt", b"text"))
+    os.utime(upload.parent, (0, 0))
+    job = launch(COUNTING, "Counting", None, by=curator, chunks=1)
+    tidy()
+    assert upload.exists()
+    cancel(job)
+    tidy()
+    assert not upload.exists()
 
 
 def test_a_message_that_was_cut_short_never_reaches_a_worker(tmp_path, monkeypatch):
