@@ -1,0 +1,45 @@
+import threading
+
+from tests.evaluation.glossary import last
+from tests.processes import eventually
+
+ROWS, CONCURRENCY, CHUNK = 100, 2, 32
+
+
+def test_a_killed_command_is_taken_up_again_and_repeats_at_most_a_chunk(site, endpoint, tmp_path):
+    file = tmp_path / "rows.csv"
+    file.write_text(
+        "term,definition,sentence\n" + "".join(f"t{n},Means {n}.,I say t{n}.\n" for n in range(ROWS))
+    )
+    site.run("profile", "add", "mock", "--base-url", endpoint.url, "--set", f"concurrency={CONCURRENCY}")
+    launch = [
+        "eval",
+        "run",
+        "definition",
+        "--model",
+        "mock",
+        "--file",
+        file,
+        "--public",
+        "--set",
+        "bertscore_model=",
+        "--set",
+        "embedder=",
+        "--json",
+    ]
+    killed = threading.Event()
+
+    def answer(body):
+        if len(endpoint.requests) > CHUNK + 10:
+            killed.wait()
+        return f"Means {last(body).split()[1][1:]}."
+
+    endpoint.answer = answer
+    command = site.start(*launch)
+    eventually(lambda: len(endpoint.requests) > CHUNK + 10)
+    command.kill()
+    command.wait()
+    killed.set()
+    result = site.run(*launch)
+    assert (result["run"], result["statuses"], result["metrics"]["rouge_l"]["value"]) == (1, {"ok": ROWS}, 1)
+    assert len(endpoint.requests) <= ROWS + CHUNK
