@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from slangq.accounts import audit
 from slangq.accounts.models import Collection, Invitation, User
-from slangq.accounts.roles import grant_role, roles_in
+from slangq.accounts.roles import grant_role
 from slangq.errors import InputError
 
 DEFAULT_LIFETIME = timedelta(days=7)
@@ -27,8 +27,6 @@ def invite(
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
-    if invitation.role in roles_in(user, invitation.collection):
-        return
     # Conditional, so that two people cannot both take the last place.
     still_open = Invitation.objects.filter(
         pk=invitation.pk, ends_at__gt=timezone.now(), taken__lt=F("places")

@@ -1,0 +1,95 @@
+"""Curators settle what the votes could not."""
+
+from collections.abc import Collection as Many
+from collections.abc import Mapping
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.labelling import places
+from annotation.labelling.answers import sense_id
+from annotation.labelling.decisions import decide, harmful_elsewhere
+from annotation.labelling.questionnaires import checked
+from annotation.models.corpus import Usage
+from annotation.models.labelling import Assignment, Item, Purpose, State, Verdict
+from annotation.questionnaires import questions_about_usage
+from annotation.releases.withdrawal import reconsider_usages
+from annotation.rules.consensus import YES
+from annotation.rules.gate import AWAITS_ADJUDICATION, EXPLANATIONS, Concern, Decision, Reason
+from slangq.accounts import audit
+from slangq.accounts.models import Collection, User
+from slangq.errors import InputError
+
+CROWD_LOOSER = "crowd-looser"
+# In the order that they are put to curators: what could hurt someone comes first.
+GROUNDS = {reason.value: EXPLANATIONS[reason] for reason in AWAITS_ADJUDICATION} | {
+    CROWD_LOOSER: "Volunteers would release it more widely"
+}
+
+
+def ground_of(decision: Decision) -> str | None:
+    if decision.awaits_adjudication:
+        return decision.reason
+    # A "harmful" vote can hold a release's sentence while its own round still waits for labels.
+    if decision.reason == Reason.TOO_FEW and decision.concern == Concern.OBJECTION:
+        return Reason.DISSENT
+    return CROWD_LOOSER if decision.crowd_is_looser else None
+
+
+def waiting(collection: Collection) -> dict[int, str]:
+    """Each usage that waits for a verdict, with the ground, in the order of the queue."""
+    order = list(GROUNDS)
+    grounds = [(ground, usage) for usage, each in decide(collection).items() if (ground := ground_of(each))]
+    return {usage: ground for ground, usage in sorted(grounds, key=lambda pair: (order.index(pair[0]), pair[1]))}
+
+
+def responses_to(usage: Usage) -> QuerySet[Assignment]:
+    """Everything said about the usage that a verdict should weigh: votes, late answers and flags."""
+    said = Assignment.objects.filter(item__usage=usage, state__in=[State.ANSWERED, State.LATE, State.FLAGGED])
+    return said.exclude(item__purpose=Purpose.PRACTICE, state=State.ANSWERED).order_by("newest")
+
+
+def is_harmful_elsewhere(usage: Usage) -> bool:
+    return bool(harmful_elsewhere(usage.collection, {usage.sentence.fingerprint}))
+
+
+@transaction.atomic
+def adjudicate(
+    usage: Usage, values: Mapping[str, object], reason: str, seen: Many[int], *, by: User, is_example: bool = False
+) -> Verdict:
+    """`seen` is the ids of the answers that the curator had before them."""
+    if not reason.strip():
+        raise InputError("A verdict needs a reason.")
+    values = checked(questions_about_usage(usage.collection, usage.pk), values, reason)
+    responses = list(responses_to(usage))
+    if {response.newest for response in responses} != set(seen):
+        raise InputError("The answers have changed since you opened this item. Look at them again.")
+    # Otherwise "no slang sense" would override a "harmful" vote without anyone having judged the harm.
+    if "harm" not in values and any(response.values.get("harm") == YES for response in responses):
+        raise InputError("Someone voted “harmful”, so the verdict has to answer the harm question too.")
+    verdict = Verdict.objects.create(
+        usage=usage,
+        by=by,
+        values=values,
+        sense_id=sense_id(values),
+        reason=reason.strip(),
+        seen=sorted(seen),
+        knew_of_elsewhere=is_harmful_elsewhere(usage),
+        is_example=is_example,
+    )
+    # A flagged item is settled now, and does not go round again.
+    flagged = usage.items.filter(is_flagged=True)
+    flagged.exclude(purpose=Purpose.WORK).delete()
+    flagged.update(is_flagged=False, open_places=0)
+    audit.record(by, usage.collection, "usage.adjudicated", f"usage {usage.pk}", f"harm: {values.get('harm', '–')}")
+    reconsider_usages(usage.collection, [usage.pk])
+    return verdict
+
+
+@transaction.atomic
+def dismiss_flag(item: Item, *, by: User) -> None:
+    """Put the item back in the queue. To whoever flagged it, it stays skipped."""
+    places.lock_round(item.round)
+    item.assignments.filter(state=State.FLAGGED).update(state=State.SKIPPED)
+    Item.objects.filter(pk=item.pk).update(is_flagged=False)
+    audit.record(by, item.round.collection, "flag.dismissed", f"item {item.pk}")

@@ -1,0 +1,30 @@
+from itertools import count
+
+from django.db import transaction
+
+from annotation.models.lexicon import Sense
+from annotation.models.people import Annotator
+from slangq.accounts.models import Collection, Role, User
+from slangq.accounts.roles import roles_in
+
+
+def annotator_for(user: User, collection: Collection) -> Annotator:
+    if found := Annotator.objects.filter(collection=collection, user=user).first():
+        return found
+    with transaction.atomic():
+        # A name that an imported file has taken is someone else's, whose labels must not become this account's.
+        names = (user.username if number == 1 else f"{user.username} ({number})" for number in count(1))
+        others = collection.annotators.exclude(user=user)
+        defaults = {
+            "name": next(name for name in names if not others.filter(name__iexact=name).exists()),
+            "is_volunteer": roles_in(user, collection) == {Role.VOLUNTEER},
+        }
+        return Annotator.objects.get_or_create(collection=collection, user=user, defaults=defaults)[0]
+
+
+def avoided_terms(annotator: Annotator) -> list[int]:
+    """The terms that a person has opted out of, by name or by category."""
+    named = Annotator.avoided_terms.through.objects.filter(annotator=annotator).values_list("term")
+    tags = Annotator.avoided_tags.through.objects.filter(annotator=annotator).values("tag")
+    tagged = Sense.tags.through.objects.filter(tag__in=tags).values_list("sense__term")
+    return [term for (term,) in named.union(tagged)]

@@ -1,0 +1,122 @@
+"""Storing what a person says about an item that was dealt to them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.http import Http404
+
+from annotation.labelling import places
+from annotation.labelling.questionnaires import Values, checked, questionnaire_of
+from annotation.models.labelling import Answer, Assignment, Item, Purpose, Round, Seat, State
+from annotation.releases.withdrawal import reconsider_usages
+from annotation.rules.consensus import YES, is_slang
+from slangq.errors import InputError
+
+LONGEST_COMMENT = 2000
+ACTIONS = {"answer": State.ANSWERED, "skip": State.SKIPPED, "flag": State.FLAGGED}
+
+
+@dataclass(frozen=True)
+class Submission:
+    assignment: int
+    action: str = "answer"
+    values: Mapping[str, object] = field(default_factory=dict)
+    comment: str = ""
+    seconds: float | None = None
+
+
+def submit(seat: Seat, submission: Submission) -> Assignment:
+    """Commit the submission. Sending it again changes nothing, and a lease that has ended is no obstacle."""
+    assignment = own_assignment(seat, submission.assignment)
+    state, comment = ACTIONS[submission.action], submission.comment.strip()
+    if len(comment) > LONGEST_COMMENT:
+        raise InputError(f"A comment can have up to {LONGEST_COMMENT:,} characters.")
+    values: Values = {}
+    if state == State.ANSWERED:
+        questions = questionnaire_of(seat.round).questions_about(seat.round, assignment.item.subject)
+        values = checked(questions, submission.values, comment)
+    change = Change(seat.round, state, values, comment, submission.seconds)
+    if not change.store_first_answer(assignment):
+        assignment = change.store(assignment.pk)
+    return assignment
+
+
+def own_assignment(seat: Seat, pk: int) -> Assignment:
+    found = Assignment.objects.select_related("item").filter(pk=pk).first()
+    if not found or found.annotator_id != seat.annotator_id or found.item.round_id != seat.round_id:
+        raise Http404("This item was not dealt to you, or has been withdrawn.")
+    return found
+
+
+def sense_id(values: Mapping[str, str]) -> int | None:
+    return int(values["sense"]) if is_slang(values.get("sense", "")) else None
+
+
+@dataclass(frozen=True)
+class Change:
+    round: Round
+    state: State
+    values: Values
+    comment: str
+    seconds: float | None
+
+    def store_first_answer(self, assignment: Assignment) -> bool:
+        """The usual case: a lease becomes a label. No place changes hands, so the round is not locked."""
+        if (assignment.state, self.state) != (State.LEASED, State.ANSWERED):
+            return False
+        with transaction.atomic():
+            if not self.write(assignment, State.ANSWERED):
+                transaction.set_rollback(True)  # the lease ended, or a repeat of this request came first
+                return False
+        return True
+
+    @transaction.atomic
+    def store(self, assignment_id: int) -> Assignment:
+        places.lock_round(self.round)
+        locked = Assignment.objects.select_for_update(no_key=True, of=["self"])
+        assignment = locked.select_related("item").get(pk=assignment_id)
+        item, was = assignment.item, assignment.state
+        said = State.ANSWERED if was == State.LATE else was
+        if (said, assignment.values, assignment.comment) == (self.state, self.values, self.comment):
+            return assignment
+        if assignment.newest and item.purpose == Purpose.PRACTICE:
+            raise InputError("A practice answer cannot be changed once its feedback has been shown.")
+        if assignment.newest and self.round.status == Round.Status.CLOSED:
+            raise InputError("This round is closed, so its answers can no longer be changed.")
+
+        state = self.state
+        if state != State.ANSWERED and was in places.HOLDS_A_PLACE:
+            places.give_back_place(item.pk)
+        elif state == State.ANSWERED and was not in places.HOLDS_A_PLACE and item.purpose == Purpose.WORK:
+            state = State.ANSWERED if places.take_places([item.pk]) else State.LATE
+        self.write(assignment, state)
+        if State.FLAGGED in (was, state):
+            is_flagged = item.assignments.filter(state=State.FLAGGED).exists()
+            Item.objects.filter(pk=item.pk).update(is_flagged=is_flagged)
+        return assignment
+
+    def write(self, assignment: Assignment, state: State) -> bool:
+        """Append the answer and make it the label, provided that the assignment is still as it was read."""
+        usage, harm_was = assignment.item.usage_id, assignment.values.get("harm")
+        answer = Answer.objects.create(
+            assignment=assignment,
+            state=state,
+            values=self.values,
+            comment=self.comment,
+            sense_id=sense_id(self.values) if usage else None,
+        )
+        label = {
+            "state": state,
+            "leased_until": None,
+            "newest": answer.pk,
+            "values": self.values,
+            "comment": self.comment,
+            "seconds": assignment.seconds or self.seconds,
+        }
+        if not Assignment.objects.filter(pk=assignment.pk, state=assignment.state).update(**label):
+            return False
+        vars(assignment).update(label)
+        if usage and YES in (harm_was, self.values.get("harm")):
+            reconsider_usages(self.round.collection, [usage])
+        return True

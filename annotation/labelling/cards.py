@@ -1,0 +1,54 @@
+"""Items as the labelling page and the API hand them out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from annotation.labelling.dealing import Hand
+from annotation.labelling.practice import is_right
+from annotation.labelling.questionnaires import Card, questionnaire_of
+from annotation.models.labelling import Assignment, Item, Purpose, Seat, State
+from annotation.rules.spans import pieces
+
+Json = dict[str, Any]
+
+
+def cards_for(seat: Seat, assignments: Sequence[Assignment]) -> list[Json]:
+    """A gold item looks like any other, and nothing of anyone else's answer is included."""
+    if not assignments:
+        return []
+    cards = questionnaire_of(seat.round).cards(seat.round, [each.item.subject for each in assignments])
+    if gone := [each.item_id for each in assignments if each.item.subject not in cards]:
+        Item.objects.filter(pk__in=gone).delete()
+    return [shown(cards[each.item.subject], each, seat) for each in assignments if each.item.subject in cards]
+
+
+def shown(card: Card, assignment: Assignment, seat: Seat) -> Json:
+    return {
+        "assignment": assignment.pk,
+        "term": card.term,
+        "pieces": pieces(card.text, card.spans),
+        "notes": card.notes,
+        # Nobody has vetted the context, so volunteers are spared it.
+        "context": ("", "") if seat.annotator.is_volunteer else card.context,
+        "questions": card.questions,
+        "is_practice": assignment.item.purpose == Purpose.PRACTICE,
+        "values": assignment.values,
+        "comment": assignment.comment,
+    }
+
+
+def hand_for(seat: Seat, hand: Hand, known: Sequence[int] = ()) -> Json:
+    """`known` names assignments that the browser already has."""
+    new = [assignment for assignment in hand.assignments if assignment.pk not in known]
+    return {"cards": cards_for(seat, new), "halt": hand.halt}
+
+
+def receipt(assignment: Assignment) -> Json:
+    item, feedback = assignment.item, None
+    if item.purpose == Purpose.PRACTICE and assignment.state == State.ANSWERED and item.expected:
+        feedback = {
+            "is_right": is_right(item.expected, assignment.values),
+            "expected": item.expected,
+            "reason": item.feedback,
+        }
+    return {"assignment": assignment.pk, "state": assignment.state, "feedback": feedback}

@@ -1,0 +1,44 @@
+"""Who may label in which round."""
+
+from collections.abc import Iterable
+
+from django.http import Http404
+
+from annotation.labelling.annotators import annotator_for
+from annotation.models.labelling import Round, Seat
+from slangq.accounts.models import Collection, Role, User
+from slangq.accounts.roles import roles_in
+from slangq.errors import InputError
+
+EXPERTS = (Role.CURATOR, Role.ANNOTATOR)
+
+
+def admits(round: Round, roles: Iterable[str], is_seated: bool) -> bool:
+    needed = {Role.VOLUNTEER} if round.kind == Round.Kind.CROWD else set(EXPERTS)
+    return not needed.isdisjoint(roles) and (is_seated or round.is_open_to_all)
+
+
+def rounds_for(user: User, collection: Collection) -> list[Round]:
+    roles = roles_in(user, collection)
+    seated = set(Seat.objects.filter(annotator__user=user).values_list("round", flat=True))
+    return [round for round in collection.rounds.all() if admits(round, roles, round.pk in seated)]
+
+
+def seat_for(user: User, slug: str, round_id: int) -> Seat:
+    """The user's seat in a round, taken on their first visit. Every save starts here, so it is kept short."""
+    seats = Seat.objects.select_related("round__collection", "annotator")
+    seat = next(iter(seats.filter(round=round_id, annotator__user=user)), None)
+    round = seat.round if seat else Round.objects.filter(pk=round_id).first()
+    if not round or round.collection.slug != slug or not admits(round, roles_in(user, round.collection), bool(seat)):
+        raise Http404("No such round.")
+    seat = seat or Seat.objects.get_or_create(round=round, annotator=annotator_for(user, round.collection))[0]
+    seat.annotator.user = user
+    return seat
+
+
+def seat_person(round: Round, person: User) -> None:
+    if round.kind in (Round.Kind.CROWD, Round.Kind.IMPORTED):
+        raise InputError("Only a round of the team’s own takes named people.")
+    if not admits(round, roles_in(person, round.collection), is_seated=True):
+        raise InputError(f"{person} is not an annotator or curator of this collection.")
+    Seat.objects.get_or_create(round=round, annotator=annotator_for(person, round.collection))

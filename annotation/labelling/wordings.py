@@ -1,0 +1,34 @@
+"""Guidelines, the content warning, consent and the data use agreement, in versions."""
+
+from importlib.resources import files
+
+from django.db import transaction
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from annotation.models.people import Wording
+from slangq.accounts.models import Collection
+
+# Raw HTML stays text, and an image would be fetched from a third party.
+MARKDOWN = MarkdownIt("js-default").disable("image")
+
+
+def current_wording(collection: Collection, kind: str) -> Wording:
+    """The newest version. The first is the one that slangq ships."""
+    if found := collection.wordings.filter(kind=kind).first():
+        return found
+    text = (files("annotation.labelling") / "defaults" / f"{kind}.md").read_text(encoding="utf-8")
+    return Wording.objects.get_or_create(collection=collection, kind=kind, version=1, defaults={"text": text})[0]
+
+
+@transaction.atomic
+def reword(collection: Collection, kind: str, text: str) -> Wording:
+    Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)
+    current, text = current_wording(collection, kind), text.replace("\r\n", "\n").strip()
+    if text == current.text.strip():
+        return current
+    return Wording.objects.create(collection=collection, kind=kind, version=current.version + 1, text=text)
+
+
+def as_html(markdown: str) -> SafeString:
+    return mark_safe(MARKDOWN.render(markdown))

@@ -1,0 +1,183 @@
+from django.db import models
+from django.urls import reverse
+
+from annotation.models.corpus import Usage
+from annotation.models.lexicon import Sense
+from annotation.models.people import Annotator, Wording
+from slangq.accounts.models import Collection, Invitation, User
+
+
+class Round(models.Model):
+    """A sample of subjects, one questionnaire, and how many people answer about each subject."""
+
+    class Kind(models.TextChoices):
+        PILOT = "pilot"
+        MAIN = "main"
+        CHECK = "check"
+        CROWD = "crowd"
+        IMPORTED = "imported"
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="rounds")
+    name = models.CharField(max_length=100)
+    questionnaire = models.CharField(max_length=30, default="usages")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.MAIN)
+    status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
+    overlap = models.PositiveSmallIntegerField(default=1)
+    guidelines = models.ForeignKey(Wording, models.RESTRICT, null=True, related_name="+")
+    is_open_to_all = models.BooleanField(default=True, help_text="Otherwise only to those who have a seat.")
+    sample = models.JSONField(default=dict, help_text="How the items were drawn, seed included.")
+    size = models.PositiveIntegerField(default=0, help_text="Items drawn, without practice and gold.")
+    practice_size = models.PositiveSmallIntegerField(default=0)
+    gold_size = models.PositiveSmallIntegerField(default=0)
+    qualifying_percent = models.PositiveSmallIntegerField(default=0)
+    batch_size = models.PositiveIntegerField(null=True, help_text="The most items dealt to one person.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("labelling:round", args=[self.collection.slug, self.pk])
+
+
+class Purpose(models.TextChoices):
+    WORK = "work"
+    PRACTICE = "practice"
+    GOLD = "gold"
+
+
+class Item(models.Model):
+    """One subject in one round. Items are created, and so dealt, in the sample's shuffled order."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="items", db_index=False)
+    purpose = models.CharField(max_length=8, choices=Purpose, default=Purpose.WORK)
+    subject = models.BigIntegerField(help_text="The id of what the questionnaire asks about.")
+    # Repeats `subject` for usages, so that a takedown reaches labels by cascade and queries can join.
+    usage = models.ForeignKey(Usage, models.CASCADE, null=True, related_name="items")
+    # Unsigned in the database, so no race can hand out more places than the overlap.
+    open_places = models.PositiveSmallIntegerField(default=0)
+    is_flagged = models.BooleanField(default=False)
+    is_sensitive = models.BooleanField(default=False, help_text="Only for volunteers who opted in.")
+    expected = models.JSONField(null=True, help_text="The right answers, for practice and gold.")
+    feedback = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "purpose", "subject"], name="drawn_once")]
+        indexes = [
+            # Holds only what can be dealt, so dealing is as quick late in a round as early.
+            models.Index(fields=["round", "id"], condition=models.Q(open_places__gt=0), name="open_items"),
+            models.Index(fields=["round"], condition=models.Q(is_flagged=True), name="flagged_items"),
+        ]
+
+
+class Seat(models.Model):
+    """A person's place in a round."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="seats", db_index=False)
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="seats")
+    cursor = models.BigIntegerField(default=0, help_text="The last item dealt; the next search starts here.")
+    dealt = models.PositiveIntegerField(default=0, help_text="Without practice items.")
+    practice_percent = models.PositiveSmallIntegerField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["round", "annotator"], name="seated_once")]
+
+
+class State(models.TextChoices):
+    LEASED = "leased"
+    LAPSED = "lapsed"
+    ANSWERED = "answered"
+    # Answered after others had filled the item's places: kept and shown, but beyond the overlap.
+    LATE = "late"
+    SKIPPED = "skipped"
+    FLAGGED = "flagged"
+
+
+class Assignment(models.Model):
+    """An item dealt to a person. Once answered it is their label, and repeats their newest answer."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="assignments", db_index=False)
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="assignments", db_index=False)
+    state = models.CharField(max_length=8, choices=State, default=State.LEASED)
+    dealt_on = models.DateField(null=True)
+    leased_until = models.DateTimeField(null=True, help_text="Set exactly while the state is leased.")
+    newest = models.BigIntegerField(null=True, help_text="The id of the newest answer.")
+    values = models.JSONField(default=dict)
+    comment = models.TextField(blank=True)
+    seconds = models.FloatField(null=True, help_text="Spent on the first answer.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item", "annotator"], name="one_label_a_person")]
+        indexes = [
+            models.Index(fields=["annotator", "dealt_on"], name="dealt_by_day"),
+            # The few leases in force, among all the labels ever given.
+            models.Index(fields=["leased_until"], condition=models.Q(leased_until__isnull=False), name="leases"),
+        ]
+
+
+class Answer(models.Model):
+    """The history of a label. Rows are only ever added."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="answers")
+    state = models.CharField(max_length=8, choices=State)
+    values = models.JSONField(default=dict)
+    comment = models.TextField(blank=True)
+    # The sense that `values` names, which this keeps from being deleted.
+    sense = models.ForeignKey(Sense, models.RESTRICT, null=True, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Verdict(models.Model):
+    """A curator's adjudication. The newest overrides the answers that it saw."""
+
+    usage = models.ForeignKey(Usage, models.CASCADE, related_name="verdicts")
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    values = models.JSONField()
+    sense = models.ForeignKey(Sense, models.RESTRICT, null=True, related_name="+")
+    reason = models.TextField()
+    seen = models.JSONField(help_text="The ids of the answers that were on the page.")
+    knew_of_elsewhere = models.BooleanField(default=False)
+    is_example = models.BooleanField(default=False, help_text="For practice, with the reason as feedback.")
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Call(models.Model):
+    """An invitation for volunteers to one crowd round."""
+
+    invitation = models.OneToOneField(Invitation, models.CASCADE, related_name="call")
+    round = models.ForeignKey(Round, models.CASCADE, related_name="calls")
+    completion_code = models.CharField(max_length=40, blank=True, help_text="Shown at the end, for Prolific.")
+    return_url = models.URLField("return address", blank=True, help_text="Where “Finish” leads.")
+    descriptions = models.JSONField(default=list, help_text="What volunteers may say about themselves.")
+
+
+class Suggestion(models.Model):
+    """A term or sense that an annotator found missing."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        ACCEPTED = "accepted"
+        DECLINED = "declined"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="suggestions")
+    by = models.ForeignKey(Annotator, models.CASCADE, related_name="suggestions")
+    term = models.CharField(max_length=100)
+    definition = models.TextField(max_length=1000)
+    status = models.CharField(max_length=8, choices=Status, default=Status.PENDING)
+
+    class Meta:
+        ordering = ["-pk"]

@@ -1,0 +1,83 @@
+"""The people who label, and the texts that they are shown and agree to."""
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from annotation.models.lexicon import Tag, Term
+from slangq.accounts.models import Collection, User
+
+
+class Wording(models.Model):
+    """One version of a text, in Markdown. An edit adds a version, so what someone saw stays on record."""
+
+    class Kind(models.TextChoices):
+        GUIDELINES = "guidelines"
+        WARNING = "warning", "Content warning"
+        CONSENT = "consent", "Volunteer consent"
+        AGREEMENT = "agreement", "Data use agreement"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="wordings")
+    kind = models.CharField(max_length=10, choices=Kind)
+    version = models.PositiveIntegerField()
+    text = models.TextField(max_length=50_000)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-version"]
+        constraints = [models.UniqueConstraint(fields=["collection", "kind", "version"], name="worded_once")]
+
+    def __str__(self) -> str:
+        return f"Version {self.version}"
+
+
+class Annotator(models.Model):
+    """Whoever labels in a collection: an account, or a name in an imported file."""
+
+    class Nature(models.TextChoices):
+        PERSON = "person"
+        MODEL = "model"
+        SIMULATED = "simulated"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="annotators")
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="annotators")
+    name = models.CharField(max_length=160)
+    nature = models.CharField(max_length=10, choices=Nature, default=Nature.PERSON)
+    is_volunteer = models.BooleanField(default=False)
+
+    # Care
+    warning_seen = models.ForeignKey(Wording, models.RESTRICT, null=True, related_name="+")
+    blurs = models.BooleanField("blur each sentence until I reveal it", default=False)
+    uses_keys = models.BooleanField("single-key shortcuts", default=True)
+    sees_sensitive = models.BooleanField("also show me sentences with reclaimed slurs", default=False)
+    break_minutes = models.PositiveSmallIntegerField(
+        "minutes between break reminders",
+        default=25,
+        validators=[MaxValueValidator(600)],
+        help_text="0 switches them off.",
+    )
+    daily_cap = models.PositiveIntegerField(
+        "most items a day",
+        default=500,
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(100_000)],
+        help_text="Leave it empty for no cap.",
+    )
+    avoided_terms = models.ManyToManyField(Term, blank=True, related_name="+")
+    avoided_tags = models.ManyToManyField(Tag, blank=True, related_name="+")
+
+    # Volunteers
+    call = models.ForeignKey("annotation.Call", models.SET_NULL, null=True, related_name="volunteers")
+    consent = models.ForeignKey(Wording, models.RESTRICT, null=True, related_name="+")
+    consented_on = models.DateField(null=True)
+    self_description = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["collection", "name"], name="annotator_named_once"),
+            models.UniqueConstraint(fields=["collection", "user"], name="one_annotator_an_account"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name

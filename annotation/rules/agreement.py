@@ -1,0 +1,171 @@
+"""Agreement coefficients, with intervals from resampling items.
+
+Items with the same ratings are interchangeable, so a resample is a draw of how often each distinct
+pattern occurs. Its cost depends on the number of patterns, and not on the number of labels.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import krippendorff
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+RESAMPLES = 2000
+SEED = 0
+NO_SHARED_ITEMS = "No item has been labelled by two people."
+ONE_CATEGORY = "Only one answer is in use, so agreement cannot be told from chance."
+
+Array = NDArray[np.float64]
+
+
+class Level(StrEnum):
+    NOMINAL = "nominal"
+    ORDINAL = "ordinal"
+    INTERVAL = "interval"
+    RATIO = "ratio"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its 95% interval. All three are None where the coefficient is undefined."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Agreement:
+    items: int
+    shared_items: int
+    labels: int
+    prevalence: dict[str, float]
+    raw: Estimate = Estimate()
+    alpha: Estimate = Estimate()
+    ac1: Estimate = Estimate()
+    fleiss: Estimate = Estimate()
+    undefined: str = ""
+
+
+class Patterns:
+    """The distinct rows of an items x categories table of counts.
+
+    Each coefficient takes `weights`, with a row for each resample and a column for each pattern.
+    """
+
+    def __init__(self, counts: ArrayLike) -> None:
+        table = np.asarray(counts, dtype=np.int64)
+        table = np.ascontiguousarray(table[table.any(axis=1)])
+        rows = table.view(f"V{table.itemsize * table.shape[1]}").ravel()  # far quicker to sort than axis=0
+        _, first, self.frequency = np.unique(rows, return_index=True, return_counts=True)
+        self.counts = table[first].astype(float)
+        self.raters = self.counts.sum(axis=1)
+        self.is_shared = self.raters >= 2
+        self.shared = self.counts * self.is_shared[:, None]
+
+    def raw(self, weights: Array) -> Array:
+        agreeing = (self.counts * (self.counts - 1)).sum(axis=1)
+        return weights @ (agreeing / np.maximum(self.raters * (self.raters - 1), 1)) / (weights @ self.is_shared)
+
+    def prevalence(self, weights: Array) -> Array:
+        return weights @ (self.counts / self.raters[:, None]) / weights.sum(axis=1, keepdims=True)
+
+    def ac1(self, weights: Array) -> Array:
+        share = self.prevalence(weights)
+        return beyond_chance(self.raw(weights), (share * (1 - share)).sum(axis=1) / (share.shape[1] - 1))
+
+    def fleiss(self, weights: Array) -> Array:
+        return beyond_chance(self.raw(weights), (self.prevalence(weights) ** 2).sum(axis=1))
+
+    def alpha(self, weights: Array, level: Level, values: Array) -> Array:
+        """The library's alpha for every resample at once; it would take a call for each."""
+        totals = weights @ self.shared
+        scaled = self.shared / np.maximum(self.raters - 1, 1)[:, None]
+        # A value's distance from itself is 0, so pairing a label with itself adds nothing.
+        pairs = (scaled[:, :, None] * self.shared[:, None, :]).reshape(len(scaled), -1)
+        distance = distances(level, values, totals)
+        observed = ((weights @ pairs).reshape(-1, len(values), len(values)) * distance).sum(axis=(1, 2))
+        expected = (totals[:, :, None] * totals[:, None, :] * distance).sum(axis=(1, 2))
+        return 1 - (totals.sum(axis=1) - 1) * observed / expected
+
+
+def distances(level: Level, values: Array, totals: Array) -> Array:
+    if level == Level.NOMINAL:
+        return 1 - np.eye(len(values))
+    points = totals.cumsum(axis=1) - totals / 2 if level == Level.ORDINAL else values
+    one, other = points[..., :, None], points[..., None, :]
+    return np.nan_to_num((one - other) / (one + other) if level == Level.RATIO else one - other) ** 2
+
+
+def beyond_chance(observed: Array, chance: Array) -> Array:
+    return (observed - chance) / (1 - chance)
+
+
+def resample(frequency: NDArray[np.int64]) -> Array:
+    """The observed weights in the first row, then the resamples."""
+    total = frequency.sum()
+    draws = np.random.default_rng(SEED).multinomial(total, frequency / total, size=RESAMPLES)
+    return np.vstack([frequency, draws]).astype(float)
+
+
+def estimate(statistic: Callable[[Array], Array], weights: Array, value: float | None = None) -> Estimate:
+    """Resamples in which the statistic is undefined are left out of the interval."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        found = statistic(weights)
+    if not np.isfinite(found[0]):
+        return Estimate()
+    low, high = np.quantile(found[np.isfinite(found)], [0.025, 0.975])
+    return Estimate(float(found[0] if value is None else value), float(low), float(high))
+
+
+def measure(
+    counts: ArrayLike, categories: Sequence[str], level: Level = Level.NOMINAL, values: ArrayLike | None = None
+) -> Agreement:
+    """`counts` has a row for each item and a column for each category on the scale, used or not.
+
+    `level`, and the categories' numeric `values`, bear on alpha alone.
+    """
+    patterns = Patterns(counts)
+    frequency = patterns.frequency
+    if not len(frequency):
+        return Agreement(0, 0, 0, {}, undefined=NO_SHARED_ITEMS)
+    items, shared_items = int(frequency.sum()), int(frequency @ patterns.is_shared)
+    shares = patterns.prevalence(frequency[None].astype(float))[0]
+    facts = (items, shared_items, int(frequency @ patterns.raters), dict(zip(categories, shares.tolist(), strict=True)))
+    if not shared_items:
+        return Agreement(*facts, undefined=NO_SHARED_ITEMS)
+    weights = resample(frequency)
+    raw = estimate(patterns.raw, weights)
+    if np.count_nonzero(patterns.shared.any(axis=0)) < 2:
+        return Agreement(*facts, raw=raw, undefined=ONE_CATEGORY)
+    domain = np.arange(len(categories), dtype=float) if values is None else np.asarray(values, dtype=float)
+    alpha = krippendorff.alpha(
+        value_counts=np.repeat(patterns.shared.astype(int), frequency * patterns.is_shared, axis=0),
+        value_domain=domain,
+        level_of_measurement=level.value,
+    )
+    return Agreement(
+        *facts,
+        raw=raw,
+        alpha=estimate(lambda drawn: patterns.alpha(drawn, level, domain), weights, alpha),
+        ac1=estimate(patterns.ac1, weights),
+        fleiss=estimate(patterns.fleiss, weights),
+    )
+
+
+def cohen_values(tables: Array) -> Array:
+    """Cohen's kappa for each of a stack of confusion matrices."""
+    shares = tables / tables.sum(axis=(1, 2), keepdims=True)
+    chance = (shares.sum(axis=1) * shares.sum(axis=2)).sum(axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return beyond_chance(np.trace(shares, axis1=1, axis2=2), chance)
+
+
+def cohen(table: ArrayLike) -> Estimate:
+    """From two people's confusion matrix."""
+    cells = np.asarray(table, dtype=np.int64)
+    if not cells.any():
+        return Estimate()
+    return estimate(lambda drawn: cohen_values(drawn.reshape(-1, *cells.shape)), resample(cells.ravel()))

@@ -1,0 +1,178 @@
+"""The gate: from votes to a tier.
+
+`judge` weighs one usage on its own. `cover` then applies the gravest concern that anyone has about
+the same sentence, under whichever term and in whichever copy.
+"""
+
+from enum import IntEnum, StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from annotation.rules.consensus import NO, NONE, UNSURE, YES, Vote, consensus, is_slang
+from slangq.tiers import Tier
+
+
+class Policy(StrEnum):
+    CAUTIOUS = "cautious"  # Slang-Q: one "harmful" vote holds an item until it is adjudicated
+    MAJORITY = "majority"  # SLAyiNG
+
+
+class Concern(IntEnum):
+    """What one usage's labels say about its whole sentence."""
+
+    NONE = 0
+    UNSURE = 1
+    UNDECIDED = 2
+    OBJECTION = 3  # a "harmful" vote that no adjudication has seen
+    HARMFUL = 4
+
+
+class Reason(StrEnum):
+    """The values are stored in releases; EXPLANATIONS has the words."""
+
+    HARMLESS = "harmless"
+    IN_GROUP = "in-group"
+    NO_SLANG = "no-slang"
+    SENSE_UNSURE = "sense-unsure"
+    HARMFUL = "harmful"
+    HARM_UNSURE = "harm-unsure"
+    HARM_UNANSWERED = "harm-unanswered"
+    TOO_FEW = "too-few"
+    TIE = "tie"
+    DISSENT = "dissent"
+    FLAGGED = "flagged"
+    CROWD_STRICTER = "crowd-stricter"
+    ELSEWHERE = "elsewhere"
+    COPY_HARMFUL = "copy-harmful"
+    COPY_DISPUTED = "copy-disputed"
+    NOT_REDISTRIBUTABLE = "not-redistributable"
+    ADOPTED = "adopted"
+
+
+EXPLANATIONS = {
+    Reason.HARMLESS: "Slang, and harmless",
+    Reason.IN_GROUP: "Slang by an in-group author, harm unsure",
+    Reason.NO_SLANG: "No slang sense",
+    Reason.SENSE_UNSURE: "Sense unsure",
+    Reason.HARMFUL: "Harmful",
+    Reason.HARM_UNSURE: "Harm unsure, author not known to be in-group",
+    Reason.HARM_UNANSWERED: "Nobody answered the harm question",
+    Reason.TOO_FEW: "Waiting for more labels",
+    Reason.TIE: "No majority",
+    Reason.DISSENT: "Someone voted “harmful”",
+    Reason.FLAGGED: "Flagged",
+    Reason.CROWD_STRICTER: "Volunteers are stricter than the experts",
+    Reason.ELSEWHERE: "Judged harmful elsewhere",
+    Reason.COPY_HARMFUL: "The same sentence is harmful under another term or copy",
+    Reason.COPY_DISPUTED: "The same sentence is disputed under another term or copy",
+    Reason.NOT_REDISTRIBUTABLE: "Its source may not be redistributed",
+    Reason.ADOPTED: "Labelled elsewhere",
+}
+AWAITS_ADJUDICATION = (Reason.DISSENT, Reason.FLAGGED, Reason.ELSEWHERE, Reason.CROWD_STRICTER, Reason.TIE)
+
+
+class Evidence(NamedTuple):
+    """One vote a person. Where there is a verdict, the votes that it saw are left out."""
+
+    experts: tuple[Vote, ...] = ()
+    needed: int = 1
+    crowd: tuple[Vote, ...] = ()
+    verdict: Vote | None = None
+    # A "harmful" from an answer that is not a vote: one that came late, or was to a hidden gold item.
+    has_objection: bool = False
+    is_flagged: bool = False
+    is_harmful_elsewhere: bool = False
+
+    @property
+    def has_enough(self) -> bool:
+        return self.verdict is not None or len(self.experts) >= self.needed
+
+
+class Decision(NamedTuple):
+    labels: Vote
+    tier: Tier
+    reason: Reason
+    concern: Concern
+    crowd_is_looser: bool = False
+
+    @property
+    def awaits_adjudication(self) -> bool:
+        return self.reason in AWAITS_ADJUDICATION
+
+
+def place(labels: Vote) -> tuple[Tier, Reason]:
+    """The gate's table."""
+    if labels.harm == YES:
+        return Tier.INTERNAL, Reason.HARMFUL
+    if not is_slang(labels.sense):
+        return Tier.INTERNAL, Reason.NO_SLANG if labels.sense == NONE else Reason.SENSE_UNSURE
+    if labels.harm == NO:
+        return Tier.PUBLIC, Reason.HARMLESS
+    if labels.harm != UNSURE:
+        return Tier.INTERNAL, Reason.HARM_UNANSWERED
+    return (Tier.RESTRICTED, Reason.IN_GROUP) if labels.in_group == YES else (Tier.INTERNAL, Reason.HARM_UNSURE)
+
+
+@lru_cache(maxsize=2**16)
+def judge(evidence: Evidence, policy: Policy) -> Decision:
+    labels = evidence.verdict or consensus(evidence.experts)
+    concern = concern_of(evidence, labels, policy)
+    tier, reason = place(labels)
+    if concern == Concern.HARMFUL:
+        return Decision(labels, tier, reason, concern)
+
+    # Where the volunteers have no majority, they leave the experts' answer standing.
+    crowd_tier = place(labels.updated_by(consensus(evidence.crowd)))[0]
+    holds = {
+        Reason.FLAGGED: evidence.is_flagged,
+        Reason.TOO_FEW: not evidence.has_enough,
+        Reason.DISSENT: concern == Concern.OBJECTION,
+        Reason.TIE: evidence.verdict is None and is_tied(evidence.experts, labels),
+        Reason.ELSEWHERE: evidence.is_harmful_elsewhere and tier != Tier.INTERNAL,
+        Reason.CROWD_STRICTER: crowd_tier.strictness > tier.strictness,
+    }
+    if hold := next((reason for reason, applies in holds.items() if applies), None):
+        return Decision(labels, Tier.INTERNAL, hold, concern)
+    return Decision(labels, tier, reason, concern, crowd_is_looser=crowd_tier.strictness < tier.strictness)
+
+
+def concern_of(evidence: Evidence, labels: Vote, policy: Policy) -> Concern:
+    if labels.harm == YES and evidence.has_enough:
+        return Concern.HARMFUL
+    is_outvoted = policy == Policy.MAJORITY and evidence.has_enough and labels.harm and not evidence.verdict
+    standing = evidence.crowd if is_outvoted else evidence.crowd + evidence.experts
+    if evidence.has_objection or any(vote.harm == YES for vote in standing):
+        return Concern.OBJECTION
+    harm_is_tied = not labels.harm and any(vote.harm for vote in evidence.experts)
+    crowd_doubts = labels.harm != UNSURE and consensus(evidence.crowd).harm == UNSURE
+    if evidence.is_flagged or harm_is_tied or crowd_doubts:
+        return Concern.UNDECIDED
+    return Concern.UNSURE if labels.harm == UNSURE else Concern.NONE
+
+
+def is_tied(votes: tuple[Vote, ...], labels: Vote) -> bool:
+    """Whether a question that bears on the tier was answered without a majority."""
+    if not labels.sense or (not labels.harm and any(vote.harm for vote in votes)):
+        return True
+    needs_in_group = is_slang(labels.sense) and labels.harm == UNSURE
+    return needs_in_group and not labels.in_group and any(vote.in_group for vote in votes)
+
+
+@lru_cache(maxsize=2**16)
+def cover(decision: Decision, sentence_concern: Concern, is_redistributable: bool = True) -> Decision:
+    """Tighten a usage's decision by what is known about its sentence and its source."""
+    decision = decision._replace(concern=sentence_concern)
+    if decision.tier == Tier.INTERNAL:
+        return decision
+    labels, tier, reason = decision.labels, decision.tier, decision.reason
+    if sentence_concern == Concern.HARMFUL:
+        labels, tier, reason = labels._replace(harm=YES), Tier.INTERNAL, Reason.COPY_HARMFUL
+    elif sentence_concern >= Concern.UNDECIDED:
+        tier, reason = Tier.INTERNAL, Reason.COPY_DISPUTED
+    elif sentence_concern == Concern.UNSURE:
+        labels = labels._replace(harm=UNSURE)
+        tier, reason = place(labels)
+    if tier != Tier.INTERNAL and not is_redistributable:
+        # Lending is passing on too, so such text is not restricted either.
+        tier, reason = Tier.INTERNAL, Reason.NOT_REDISTRIBUTABLE
+    return decision._replace(labels=labels, tier=tier, reason=reason)
