@@ -7,6 +7,9 @@ Internal: all the rest, drafts and unlabelled text too, for the collection's cur
 To check one object, look it up in the queryset.
 """
 
+from collections import Counter
+from collections.abc import Iterable
+
 from django.db.models import Q, QuerySet
 
 from annotation.models.access import AccessRequest
@@ -15,6 +18,7 @@ from annotation.models.releases import Release, ReleaseItem
 from slangq.accounts import audit
 from slangq.accounts.models import Collection, Role, User
 from slangq.accounts.roles import Visitor, collections_for
+from slangq.bulk import batched
 from slangq.tiers import Tier
 
 
@@ -53,3 +57,13 @@ def release_items_for(user: Visitor, release: Release) -> QuerySet[ReleaseItem]:
 def log_restricted(user: User, release: Release, action: str, detail: str = "") -> None:
     """Call whenever restricted text leaves the database. `action` is "viewed", "downloaded" or "used"."""
     audit.record(user, release.collection, f"restricted.{action}", f"v{release.version}", detail)
+
+
+def log_shown(user: User, sentence_ids: Iterable[int], where: str) -> None:
+    """For pages that show sentences apart from any release: log those that some release holds as restricted."""
+    shown: Counter[int] = Counter()
+    for batch in batched(sentence_ids):
+        held = ReleaseItem.objects.filter(sentence__in=batch).values_list("release", "tier")
+        shown.update(release for release, tier in held if tier == Tier.RESTRICTED)
+    for release in Release.objects.filter(pk__in=shown).select_related("collection") if shown else []:
+        log_restricted(user, release, "viewed", f"{where}, items: {shown[release.pk]}")

@@ -13,7 +13,8 @@ from annotation.labelling.questionnaires import checked
 from annotation.models.corpus import Usage
 from annotation.models.labelling import Assignment, Item, Purpose, State, Verdict
 from annotation.questionnaires import questions_about_usage
-from annotation.releases.withdrawal import reconsider_usages
+from annotation.labelling.harm import heed
+from annotation.models.releases import ReleaseItem
 from annotation.rules.consensus import YES
 from annotation.rules.gate import AWAITS_ADJUDICATION, EXPLANATIONS, Concern, Decision, Reason
 from slangq.accounts import audit
@@ -39,8 +40,11 @@ def ground_of(decision: Decision) -> str | None:
 def waiting(collection: Collection) -> dict[int, str]:
     """Each usage that waits for a verdict, with the ground, in the order of the queue."""
     order = list(GROUNDS)
-    grounds = [(ground, usage) for usage, each in decide(collection).items() if (ground := ground_of(each))]
-    return {usage: ground for ground, usage in sorted(grounds, key=lambda pair: (order.index(pair[0]), pair[1]))}
+    # An adopted item has no labels, and can still be held because of another collection's verdict.
+    held = ReleaseItem.objects.filter(release__collection=collection).exclude(hold="").filter(hold=Reason.ELSEWHERE)
+    grounds = dict.fromkeys(held.values_list("sentence__usages", flat=True), str(Reason.ELSEWHERE))
+    grounds |= {usage: ground for usage, each in decide(collection).items() if (ground := ground_of(each))}
+    return dict(sorted(grounds.items(), key=lambda pair: (order.index(pair[1]), pair[0])))
 
 
 def responses_to(usage: Usage) -> QuerySet[Assignment]:
@@ -78,11 +82,9 @@ def adjudicate(
         is_example=is_example,
     )
     # A flagged item is settled now, and does not go round again.
-    flagged = usage.items.filter(is_flagged=True)
-    flagged.exclude(purpose=Purpose.WORK).delete()
-    flagged.update(is_flagged=False, open_places=0)
+    usage.items.filter(is_flagged=True).update(is_flagged=False, is_retired=True)
     audit.record(by, usage.collection, "usage.adjudicated", f"usage {usage.pk}", f"harm: {values.get('harm', '–')}")
-    reconsider_usages(usage.collection, [usage.pk])
+    heed(usage.collection, [usage.pk], after_verdict=True)
     return verdict
 
 

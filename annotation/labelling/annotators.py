@@ -1,9 +1,14 @@
+from collections.abc import Iterable, Sequence
 from itertools import count
+from typing import Any
 
 from django.db import transaction
 
-from annotation.models.lexicon import Sense
-from annotation.models.people import Annotator
+from annotation.models.lexicon import Sense, Tag
+from annotation.models.people import Annotator, Wording
+from annotation.labelling import places
+from annotation.labelling.sampling import terms_named
+from annotation.models.labelling import Round
 from slangq.accounts.models import Collection, Role, User
 from slangq.accounts.roles import roles_in
 
@@ -20,6 +25,27 @@ def annotator_for(user: User, collection: Collection) -> Annotator:
             "is_volunteer": roles_in(user, collection) == {Role.VOLUNTEER},
         }
         return Annotator.objects.get_or_create(collection=collection, user=user, defaults=defaults)[0]
+
+
+def accept_warning(annotator: Annotator, warning: Wording, *, blurs: bool) -> None:
+    annotator.warning_seen, annotator.blurs = warning, blurs
+    annotator.save(update_fields=["warning_seen", "blurs"])
+
+
+@transaction.atomic
+def set_care(
+    annotator: Annotator, *, terms: Sequence[str] | None = None, avoided_tags: Iterable[Tag] | None = None, **settings: Any
+) -> None:
+    """The items that the person holds go back, so that none of them slips past a new opt-out."""
+    if terms is not None:
+        annotator.avoided_terms.set(terms_named(annotator.collection, terms))
+    if avoided_tags is not None:
+        annotator.avoided_tags.set(avoided_tags)
+    vars(annotator).update(settings)
+    annotator.save(update_fields=list(settings))
+    for round in Round.objects.filter(seats__annotator=annotator):
+        places.lock_round(round)
+    places.end_leases(annotator.assignments.all())
 
 
 def avoided_terms(annotator: Annotator) -> list[int]:

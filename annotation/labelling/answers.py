@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from django.db import transaction
 from django.http import Http404
@@ -9,19 +10,21 @@ from django.http import Http404
 from annotation.labelling import places
 from annotation.labelling.questionnaires import Values, checked, questionnaire_of
 from annotation.models.labelling import Answer, Assignment, Item, Purpose, Round, Seat, State
-from annotation.releases.withdrawal import reconsider_usages
+from annotation.labelling.harm import heed
 from annotation.rules.consensus import YES, is_slang
 from slangq.errors import InputError
+from slangq.tables.rows import as_text
 
 LONGEST_COMMENT = 2000
+LONGEST_SECONDS = 3600
 ACTIONS = {"answer": State.ANSWERED, "skip": State.SKIPPED, "flag": State.FLAGGED}
 
 
 @dataclass(frozen=True)
 class Submission:
     assignment: int
-    action: str = "answer"
-    values: Mapping[str, object] = field(default_factory=dict)
+    action: Literal["answer", "skip", "flag"] = "answer"
+    values: Mapping[str, str] = field(default_factory=dict)
     comment: str = ""
     seconds: float | None = None
 
@@ -29,21 +32,22 @@ class Submission:
 def submit(seat: Seat, submission: Submission) -> Assignment:
     """Commit the submission. Sending it again changes nothing, and a lease that has ended is no obstacle."""
     assignment = own_assignment(seat, submission.assignment)
-    state, comment = ACTIONS[submission.action], submission.comment.strip()
+    state, comment = ACTIONS[submission.action], as_text(submission.comment)
     if len(comment) > LONGEST_COMMENT:
         raise InputError(f"A comment can have up to {LONGEST_COMMENT:,} characters.")
     values: Values = {}
     if state == State.ANSWERED:
         questions = questionnaire_of(seat.round).questions_about(seat.round, assignment.item.subject)
         values = checked(questions, submission.values, comment)
-    change = Change(seat.round, state, values, comment, submission.seconds)
+    seconds = submission.seconds and min(max(submission.seconds, 0), LONGEST_SECONDS)
+    change = Change(seat.round, state, values, comment, seconds)
     if not change.store_first_answer(assignment):
         assignment = change.store(assignment.pk)
     return assignment
 
 
 def own_assignment(seat: Seat, pk: int) -> Assignment:
-    found = Assignment.objects.select_related("item").filter(pk=pk).first()
+    found = next(iter(Assignment.objects.select_related("item").filter(pk=pk)), None)
     if not found or found.annotator_id != seat.annotator_id or found.item.round_id != seat.round_id:
         raise Http404("This item was not dealt to you, or has been withdrawn.")
     return found
@@ -118,5 +122,5 @@ class Change:
             return False
         vars(assignment).update(label)
         if usage and YES in (harm_was, self.values.get("harm")):
-            reconsider_usages(self.round.collection, [usage])
+            heed(self.round.collection, [usage])
         return True

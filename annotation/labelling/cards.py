@@ -5,9 +5,9 @@ from typing import Any
 
 from annotation.labelling.dealing import Hand
 from annotation.labelling.practice import is_right
-from annotation.labelling.questionnaires import Card, questionnaire_of
+from annotation.labelling.questionnaires import Card, in_words, questionnaire_of
 from annotation.models.labelling import Assignment, Item, Purpose, Seat, State
-from annotation.rules.spans import pieces
+from slangq.templatetags.figures import highlight
 
 Json = dict[str, Any]
 
@@ -26,7 +26,8 @@ def shown(card: Card, assignment: Assignment, seat: Seat) -> Json:
     return {
         "assignment": assignment.pk,
         "term": card.term,
-        "pieces": pieces(card.text, card.spans),
+        "text": card.text,
+        "html": highlight(card.text, card.spans),
         "notes": card.notes,
         # Nobody has vetted the context, so volunteers are spared it.
         "context": ("", "") if seat.annotator.is_volunteer else card.context,
@@ -41,6 +42,14 @@ def hand_for(seat: Seat, hand: Hand, known: Sequence[int] = ()) -> Json:
     """`known` names assignments that the browser already has."""
     new = [assignment for assignment in hand.assignments if assignment.pk not in known]
     return {"cards": cards_for(seat, new), "halt": hand.halt}
+
+
+def history_for(seat: Seat, assignments: Sequence[Assignment]) -> list[Json]:
+    states = {assignment.pk: assignment.state for assignment in assignments}
+    return [
+        card | {"state": states[card["assignment"]], "answers": in_words(card["questions"], card["values"])}
+        for card in cards_for(seat, assignments)
+    ]
 
 
 def receipt(assignment: Assignment) -> Json:

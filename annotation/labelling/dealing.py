@@ -7,7 +7,8 @@ from datetime import timedelta
 from enum import StrEnum
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from annotation.labelling import places, practice
@@ -68,12 +69,28 @@ def own_assignments(seat: Seat) -> QuerySet[Assignment]:
     return Assignment.objects.filter(annotator=seat.annotator_id, item__round=seat.round_id)
 
 
+def history(seat: Seat) -> QuerySet[Assignment]:
+    """What the person has answered, skipped or flagged, newest first, less what they should no longer be shown."""
+    own = own_assignments(seat).exclude(newest=None).exclude(item__purpose=Purpose.PRACTICE)
+    if seat.annotator.is_volunteer:
+        own = own.filter(item__is_retired=False)
+    return own.select_related("item").order_by("-pk")
+
+
+def hand_back(seat: Seat, assignment_id: int) -> Hand:
+    """One item of the person's history, to answer again."""
+    return Hand([get_object_or_404(history(seat), pk=assignment_id)], Halt.FINISHED)
+
+
 def held_by(seat: Seat) -> list[Assignment]:
-    # Starting from the leases in force keeps this from reading every label that the person has given.
-    leases = Assignment.objects.filter(leased_until__isnull=False).values_list("pk", "annotator")
-    own = [pk for pk, annotator in leases if annotator == seat.annotator_id]
-    held = Assignment.objects.filter(pk__in=own).select_related("item").order_by("pk")
-    return [assignment for assignment in held if assignment.item.round_id == seat.round_id]
+    leases = Assignment.objects.filter(leased_until__isnull=False, annotator=seat.annotator_id)
+    held = sorted(leases.select_related("item"), key=lambda assignment: assignment.pk)
+    held = [assignment for assignment in held if assignment.item.round_id == seat.round_id]
+    # Since it was dealt, someone may have flagged an item or called it harmful.
+    unfit = [each for each in held if not each.item.is_fit_for(seat.annotator)]
+    if unfit:
+        places.end_leases(Assignment.objects.filter(pk__in=[each.pk for each in unfit]))
+    return [each for each in held if each not in unfit]
 
 
 def allowance(seat: Seat) -> tuple[int, Halt | None]:
@@ -89,7 +106,7 @@ def allowance(seat: Seat) -> tuple[int, Halt | None]:
 
 def suitable(seat: Seat) -> QuerySet[Item]:
     """The round's items that are fit to show and that the person has not opted out of."""
-    items = Item.objects.filter(round=seat.round_id, is_flagged=False)
+    items = Item.objects.filter(round=seat.round_id, is_flagged=False, is_retired=False)
     if not seat.annotator.sees_sensitive:
         items = items.filter(is_sensitive=False)
     if terms := avoided_terms(seat.annotator):
@@ -155,7 +172,8 @@ def standing(seat: Seat) -> dict[str, int]:
     left = offered(seat).filter(open_places__gt=0).count()
     if seat.round.batch_size:
         left = min(left, seat.round.batch_size - seat.dealt)
+    could_retake = Q(state=State.LAPSED, item__open_places__gt=0, item__in=suitable(seat))
     return {
         "done": own.filter(newest__isnull=False).count(),
-        "left": left + own.filter(state=State.LEASED).count(),
+        "left": left + own.filter(Q(state=State.LEASED) | could_retake).count(),
     }

@@ -144,14 +144,24 @@ def concerns(collection: Collection, fingerprints: Iterable[int], policy: Policy
 
 def harmful_elsewhere(collection: Collection, fingerprints: set[int]) -> set[int]:
     """Those that another collection has judged harmful, or that came marked so in an adopted set."""
-    adopted = ReleaseItem.objects.filter(
-        release__in=Release.objects.filter(is_labelled_elsewhere=True), tier=Tier.INTERNAL, harm=YES
-    )
-    found = fingerprints.intersection(adopted.values_list("sentence__fingerprint", flat=True))
+    found = fingerprints & adopted_as_harmful()
     for other in Collection.objects.exclude(pk=collection.pk):
         theirs = concerns(other, fingerprints, Policy.CAUTIOUS)
         found |= {fingerprint for fingerprint, concern in theirs.items() if concern == Concern.HARMFUL}
     return found
+
+
+def suspected_fingerprints() -> set[int]:
+    """Of every sentence that anyone, in any collection, has called harmful."""
+    voted = answered().filter(values__harm=YES).values_list("item__usage__sentence__fingerprint")
+    ruled = Verdict.objects.filter(values__harm=YES).values_list("usage__sentence__fingerprint").order_by()
+    return {fingerprint for (fingerprint,) in voted.union(ruled)} | adopted_as_harmful()
+
+
+def adopted_as_harmful() -> set[int]:
+    adopted = Release.objects.filter(is_labelled_elsewhere=True)
+    harmful = ReleaseItem.objects.filter(release__in=adopted, tier=Tier.INTERNAL, harm=YES)
+    return set(harmful.values_list("sentence__fingerprint", flat=True))
 
 
 def decided_senses(collection: Collection) -> dict[int, int | None]:

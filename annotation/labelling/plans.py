@@ -16,7 +16,11 @@ from slangq.bulk import batched
 from slangq.errors import InputError
 from slangq.tiers import Tier
 
+PILOT_SIZE = 50
+BATCHES = 3
 CHECK_SIZE = 100
+CROWD_OVERLAP = 2
+CROWD_BATCH = 30
 CROWD_PERCENT = 12
 RESTRICTED_PERCENT = 70
 
@@ -27,8 +31,8 @@ def open_plan(
     primary: User,
     checkers: Sequence[User],
     *,
-    pilot_size: int = 50,
-    batches: int = 3,
+    pilot_size: int = PILOT_SIZE,
+    batches: int = BATCHES,
     check_size: int = CHECK_SIZE,
 ) -> list[Round]:
     """A pilot by everyone, then the primary annotator's batches with a check by everyone between them.

@@ -96,6 +96,15 @@ def questionnaire_of(round: Round) -> Questionnaire:
     return _questionnaires[round.questionnaire]
 
 
+def in_words(questions: Sequence[Question], values: Mapping[str, str]) -> list[str]:
+    """The chosen option's label for each question, or nothing where it was not answered."""
+    return [
+        next((option.label for option in question.options if option.value == given), "A sense since merged" if given else "")
+        for question in questions
+        for given in [values.get(question.name)]
+    ]
+
+
 def checked(questions: Sequence[Question], values: Mapping[str, object], comment: str) -> Values:
     """The answers to the questions that were due, or an InputError that says what is wrong with them."""
     if unknown := set(values) - {question.name for question in questions}:

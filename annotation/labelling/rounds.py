@@ -20,6 +20,7 @@ from slangq.bulk import batched, insert_rows
 from slangq.errors import InputError
 
 MOST_OVERLAP = 50
+MOST_ITEMS = 10_000_000
 
 
 @transaction.atomic
@@ -105,6 +106,8 @@ def relabel(round: Round) -> Round:
 
 @transaction.atomic
 def set_status(round: Round, status: str) -> None:
+    if status not in Round.Status:
+        raise InputError(f"A round’s status is one of: {', '.join(Round.Status.values)}.")
     if round.kind == Round.Kind.IMPORTED:
         raise InputError("Imported labels have no queue to open or close.")
     round.status = status
@@ -117,26 +120,3 @@ def drop_subjects(questionnaire: str, subjects: Iterable[int]) -> None:
     """Take subjects that have been withdrawn out of every round, with the answers about them."""
     for batch in batched(subjects):
         Item.objects.filter(round__questionnaire=questionnaire, subject__in=batch).delete()
-
-
-@dataclass(frozen=True)
-class Progress:
-    labels: int
-    needed: int
-    flagged: int
-
-    @property
-    def share(self) -> float:
-        return min(self.labels / self.needed, 1) if self.needed else 1
-
-
-def progress_of(rounds: Sequence[Round]) -> dict[int, Progress]:
-    """Only labels count as progress; a lease does not."""
-    items = Item.objects.filter(round__in=rounds, purpose=Purpose.WORK).values("round")
-    drawn = dict(items.values_list("round", Count("pk")))
-    labels = dict(items.filter(assignments__state=State.ANSWERED).values_list("round", Count("pk")))
-    flagged = dict(Item.objects.filter(is_flagged=True).values("round").values_list("round", Count("pk")))
-    return {
-        round.pk: Progress(labels.get(round.pk, 0), drawn.get(round.pk, 0) * round.overlap, flagged.get(round.pk, 0))
-        for round in rounds
-    }

@@ -66,12 +66,16 @@ def pool_of(collection: Collection, pool: str) -> QuerySet[Usage]:
     return candidates.filter(~Exists(waiting)).exclude(pk__in=labelled(usages))
 
 
+def terms_named(collection: Collection, names: Sequence[str]) -> list[int]:
+    known = dict(collection.terms.values_list("key", "pk"))
+    if unknown := [name for name in names if term_key(name) not in known]:
+        raise InputError(f"The lexicon has no term “{unknown[0]}”.")
+    return [known[term_key(name)] for name in names]
+
+
 def narrowed(usages: QuerySet[Usage], collection: Collection, sample: Sample) -> QuerySet[Usage]:
     if sample.terms:
-        known = dict(collection.terms.values_list("key", "pk"))
-        if unknown := [term for term in sample.terms if term_key(term) not in known]:
-            raise InputError(f"The lexicon has no term “{unknown[0]}”.")
-        usages = usages.filter(term__in=[known[term_key(term)] for term in sample.terms])
+        usages = usages.filter(term__in=terms_named(collection, sample.terms))
     if sample.sources:
         if missing := set(sample.sources) - set(collection.sources.values_list("name", flat=True)):
             raise InputError(f"This collection has no source called “{min(missing)}”.")

@@ -11,6 +11,7 @@ from slangq.accounts.roles import roles_in
 from slangq.errors import InputError
 
 EXPERTS = (Role.CURATOR, Role.ANNOTATOR)
+LABELLERS = (*EXPERTS, Role.VOLUNTEER)
 
 
 def admits(round: Round, roles: Iterable[str], is_seated: bool) -> bool:
@@ -21,7 +22,7 @@ def admits(round: Round, roles: Iterable[str], is_seated: bool) -> bool:
 def rounds_for(user: User, collection: Collection) -> list[Round]:
     roles = roles_in(user, collection)
     seated = set(Seat.objects.filter(annotator__user=user).values_list("round", flat=True))
-    return [round for round in collection.rounds.all() if admits(round, roles, round.pk in seated)]
+    return [round for round in collection.rounds.exclude(kind=Round.Kind.IMPORTED) if admits(round, roles, round.pk in seated)]
 
 
 def seat_for(user: User, slug: str, round_id: int) -> Seat:

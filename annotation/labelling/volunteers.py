@@ -12,12 +12,12 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation.labelling import places
+from annotation.labelling import dealing, places
 from annotation.labelling.annotators import annotator_for
 from annotation.labelling.wordings import current_wording
-from annotation.models.labelling import Answer, Call, Item, Round, Seat
+from annotation.models.labelling import Answer, Call, Item, Purpose, Round, Seat
 from annotation.models.people import Annotator, Wording
-from annotation.releases.withdrawal import erase_votes
+from annotation.releases.takedowns import erase_votes
 from annotation.rules.consensus import YES
 from slangq.accounts import audit, invitations
 from slangq.accounts.models import Role, User
@@ -47,7 +47,7 @@ def pseudonym() -> str:
 @transaction.atomic
 def join(
     call: Call,
-    consent: Wording,
+    consent_version: int,
     *,
     sees_sensitive: bool = False,
     self_description: Sequence[str] = (),
@@ -55,7 +55,8 @@ def join(
 ) -> Annotator:
     """Seat a volunteer who has consented, under a new pseudonym unless they are `returning` for another call."""
     collection = call.round.collection
-    if consent != current_wording(collection, Wording.Kind.CONSENT):
+    consent = current_wording(collection, Wording.Kind.CONSENT)
+    if consent_version != consent.version:
         raise InputError("The consent text has changed since you opened this page. Please read it again.")
     user = returning.user if returning and returning.user else User.objects.create_user(pseudonym())
     if not returning or returning.call != call:
@@ -67,6 +68,21 @@ def join(
     volunteer.save()
     Seat.objects.get_or_create(round=call.round, annotator=volunteer)
     return volunteer
+
+
+def has_finished(volunteer: Annotator) -> bool:
+    """Whether the volunteer has done all that their call had for them, and so has earned its completion code."""
+    seat = volunteer.call and Seat.objects.filter(round=volunteer.call.round, annotator=volunteer).first()
+    if not seat:
+        return False
+    failed_practice = seat.practice_percent is not None and seat.practice_percent < seat.round.qualifying_percent
+    standing = dealing.standing(seat)
+    return failed_practice or not standing["left"] or (standing["done"] > 0 and seat.round.status == Round.Status.CLOSED)
+
+
+def forget_description(volunteer: Annotator) -> None:
+    volunteer.self_description = []
+    volunteer.save(update_fields=["self_description"])
 
 
 def way_back(volunteer: Annotator) -> str:
@@ -126,7 +142,7 @@ def leave(volunteer: Annotator) -> None:
     for item in volunteer.assignments.filter(state__in=places.HOLDS_A_PLACE).values_list("item", flat=True):
         places.give_back_place(item)
     # Their warning must not vanish with them, so it stays as a flag with no name on it.
-    warned_of = volunteer.assignments.filter(values__harm=YES, item__purpose="work").values("item")
+    warned_of = volunteer.assignments.filter(values__harm=YES, item__purpose=Purpose.WORK).values("item")
     Item.objects.filter(pk__in=warned_of).update(is_flagged=True)
     erase_votes(volunteer)
     collection, user = volunteer.collection, volunteer.user

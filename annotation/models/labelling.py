@@ -65,6 +65,7 @@ class Item(models.Model):
     # Unsigned in the database, so no race can hand out more places than the overlap.
     open_places = models.PositiveSmallIntegerField(default=0)
     is_flagged = models.BooleanField(default=False)
+    is_retired = models.BooleanField(default=False, help_text="Settled or unfit, and dealt no more.")
     is_sensitive = models.BooleanField(default=False, help_text="Only for volunteers who opted in.")
     expected = models.JSONField(null=True, help_text="The right answers, for practice and gold.")
     feedback = models.TextField(blank=True)
@@ -76,6 +77,9 @@ class Item(models.Model):
             models.Index(fields=["round", "id"], condition=models.Q(open_places__gt=0), name="open_items"),
             models.Index(fields=["round"], condition=models.Q(is_flagged=True), name="flagged_items"),
         ]
+
+    def is_fit_for(self, annotator: Annotator) -> bool:
+        return not (self.is_flagged or self.is_retired or (self.is_sensitive and not annotator.sees_sensitive))
 
 
 class Seat(models.Model):
@@ -119,7 +123,7 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["annotator", "dealt_on"], name="dealt_by_day"),
             # The few leases in force, among all the labels ever given.
-            models.Index(fields=["leased_until"], condition=models.Q(leased_until__isnull=False), name="leases"),
+            models.Index(fields=["annotator", "leased_until"], condition=models.Q(leased_until__isnull=False), name="leases"),
         ]
 
 

@@ -3,8 +3,14 @@ from django.urls import reverse
 
 from annotation.models.corpus import Sentence
 from annotation.models.lexicon import Sense
-from slangq.accounts.models import Collection
+from annotation.rules.gate import EXPLANATIONS, Policy, Reason
+from slangq.accounts.models import Collection, User
 from slangq.tiers import TIER_CHOICES
+
+POLICY_CHOICES = [
+    (Policy.CAUTIOUS.value, "Cautious: one “harmful” vote holds an item until it is adjudicated"),
+    (Policy.MAJORITY.value, "Majority: the experts can outvote one of their own"),
+]
 
 
 class Release(models.Model):
@@ -14,7 +20,14 @@ class Release(models.Model):
     version = models.PositiveIntegerField()
     revision = models.PositiveIntegerField(default=1)
     content_hash = models.CharField(max_length=64)
+    policy = models.CharField(max_length=10, choices=POLICY_CHOICES, default=Policy.CAUTIOUS.value)
     is_labelled_elsewhere = models.BooleanField(default=False)
+    licence = models.CharField(max_length=100, blank=True)
+    creators = models.CharField(max_length=300, blank=True, help_text="As a citation should name them.")
+    notes = models.TextField(blank=True, max_length=2000, help_text="What is new, for the page and the card.")
+    sources = models.JSONField(default=list, help_text="Those that it passes on text from, with their licences.")
+    facts = models.JSONField(default=dict, help_text="The funnel, the agreement and who labelled.")
+    pseudonyms = models.JSONField(default=dict, help_text="By annotator id, so that votes can be erased.")
     created_at = models.DateTimeField(auto_now_add=True)
     published_at = models.DateTimeField(null=True)
 
@@ -27,6 +40,10 @@ class Release(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("releases:detail", args=[self.collection.slug, self.version])
+
+    @property
+    def public_path(self) -> str:
+        return reverse("public:release", args=[self.collection.slug, self.version])
 
     @property
     def is_published(self) -> bool:
@@ -47,6 +64,9 @@ class ReleasedSense(models.Model):
     tags = models.JSONField(default=dict, help_text="Tag.Kind to names.")
     synonyms = models.JSONField(default=list, help_text="[term, number] pairs.")
     variety = models.CharField(max_length=100)
+    source_ids = models.JSONField(default=list)
+    # The definition and its alternatives wait here while one of their sources may not be redistributed.
+    withheld = models.JSONField(null=True)
 
 
 class ReleaseItem(models.Model):
@@ -61,14 +81,71 @@ class ReleaseItem(models.Model):
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="release_items")
     term = models.CharField(max_length=100)
     spans = models.JSONField()
-    sense = models.ForeignKey(ReleasedSense, models.CASCADE, null=True, related_name="items")
+    sense = models.ForeignKey(ReleasedSense, models.CASCADE, null=True, related_name="items", db_index=False)
     harm = models.CharField(max_length=6, blank=True, help_text="yes, no, unsure, or empty if undecided.")
     in_group = models.CharField(max_length=6, blank=True)
+    votes = models.JSONField(default=list)
     tier = models.CharField(max_length=10, choices=TIER_CHOICES)
+    reason = models.CharField(max_length=20, default=Reason.HARMLESS.value)
+    # A later doubt makes the item internal. These say why, and where it returns to once that is settled.
+    hold = models.CharField(max_length=20, blank=True)
+    held_from = models.CharField(max_length=10, choices=TIER_CHOICES, blank=True)
     split = models.CharField(max_length=5, choices=Split)
     source = models.CharField(max_length=200)
     is_synthetic = models.BooleanField(default=False)
 
     class Meta:
-        # Every reader asks for one tier of one release, in the order of the keys.
-        indexes = [models.Index(fields=["release", "tier", "key"], name="items_of_tier")]
+        indexes = [
+            # Every reader asks for one tier of one release, in the order of the keys.
+            models.Index(fields=["release", "tier", "key"], name="items_of_tier"),
+            # Answers the counts on a release's pages without reading the items.
+            models.Index(fields=["sense", "tier", "split", "source", "is_synthetic"], name="items_of_sense"),
+            models.Index(fields=["release"], condition=~models.Q(hold=""), name="held_items"),
+        ]
+
+    @property
+    def explanation(self) -> str:
+        why = EXPLANATIONS[Reason(self.hold or self.reason)]
+        return f"Held since the release: {why[0].lower()}{why[1:]}" if self.hold else why
+
+
+class Download(models.Model):
+    """Kept so that people can be told of a withdrawal. A visitor with no account leaves only the time."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="downloads")
+    tier = models.CharField(max_length=10, choices=TIER_CHOICES)
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+
+
+class Removal(models.Model):
+    """The record of a sentence leaving the releases. It holds nothing of the text."""
+
+    class Cause(models.TextChoices):
+        TAKEDOWN = "takedown"
+        HARMFUL = "harmful", "Judged harmful"
+
+    collection = models.ForeignKey(Collection, models.CASCADE, related_name="removals")
+    cause = models.CharField(max_length=10, choices=Cause)
+    items = models.JSONField(default=list, help_text="The version, key and former tier of each.")
+    downloaders = models.JSONField(default=list)
+    anonymous_downloads = models.PositiveIntegerField(default=0)
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+
+class TakedownRequest(models.Model):
+    """Deleted once it is decided: it may quote the sentence, and name its author."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="takedown_requests")
+    quote = models.TextField("the sentence, or its id", max_length=2000)
+    reason = models.TextField("why it should go", max_length=2000, blank=True)
+    contact = models.CharField(
+        "how to reach you", max_length=200, blank=True, help_text="Only if you would like an answer."
+    )
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]

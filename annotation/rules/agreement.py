@@ -4,8 +4,8 @@ Items with the same ratings are interchangeable, so a resample is a draw of how 
 pattern occurs. Its cost depends on the number of patterns, and not on the number of labels.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import krippendorff
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 RESAMPLES = 2000
 SEED = 0
+CELLS_AT_ONCE = 2**21
 NO_SHARED_ITEMS = "No item has been labelled by two people."
 ONE_CATEGORY = "Only one answer is in use, so agreement cannot be told from chance."
 
@@ -81,21 +82,24 @@ class Patterns:
 
     def alpha(self, weights: Array, level: Level, values: Array) -> Array:
         """The library's alpha for every resample at once; it would take a call for each."""
-        totals = weights @ self.shared
-        scaled = self.shared / np.maximum(self.raters - 1, 1)[:, None]
-        # A value's distance from itself is 0, so pairing a label with itself adds nothing.
-        pairs = (scaled[:, :, None] * self.shared[:, None, :]).reshape(len(scaled), -1)
-        distance = distances(level, values, totals)
-        observed = ((weights @ pairs).reshape(-1, len(values), len(values)) * distance).sum(axis=(1, 2))
-        expected = (totals[:, :, None] * totals[:, None, :] * distance).sum(axis=(1, 2))
+        totals, others = weights @ self.shared, np.maximum(self.raters - 1, 1)
+        if level == Level.ORDINAL:
+            # The distances are between mid-ranks, which each resample moves.
+            ranks = totals.cumsum(axis=1) - totals / 2
+            sums, squares = ranks @ self.shared.T, ranks**2 @ self.shared.T
+            observed = (weights * (self.raters * squares - sums**2) / others).sum(axis=1)
+            expected = totals.sum(axis=1) * (totals * ranks**2).sum(axis=1) - (totals * ranks).sum(axis=1) ** 2
+        else:
+            distance = distances(level, values)
+            observed = weights @ ((self.shared @ distance * self.shared).sum(axis=1) / others)
+            expected = (totals @ distance * totals).sum(axis=1)
         return 1 - (totals.sum(axis=1) - 1) * observed / expected
 
 
-def distances(level: Level, values: Array, totals: Array) -> Array:
+def distances(level: Level, values: Array) -> Array:
     if level == Level.NOMINAL:
         return 1 - np.eye(len(values))
-    points = totals.cumsum(axis=1) - totals / 2 if level == Level.ORDINAL else values
-    one, other = points[..., :, None], points[..., None, :]
+    one, other = values[:, None], values[None, :]
     return np.nan_to_num((one - other) / (one + other) if level == Level.RATIO else one - other) ** 2
 
 
@@ -103,21 +107,25 @@ def beyond_chance(observed: Array, chance: Array) -> Array:
     return (observed - chance) / (1 - chance)
 
 
-def resample(frequency: NDArray[np.int64]) -> Array:
-    """The observed weights in the first row, then the resamples."""
-    total = frequency.sum()
-    draws = np.random.default_rng(SEED).multinomial(total, frequency / total, size=RESAMPLES)
-    return np.vstack([frequency, draws]).astype(float)
+def resamples(frequency: NDArray[np.int64]) -> Iterator[Array]:
+    """The observed weights, then the resamples in blocks that keep memory bounded."""
+    yield frequency[None].astype(float)
+    chance, total = np.random.default_rng(SEED), frequency.sum()
+    block = max(CELLS_AT_ONCE // len(frequency), 1)
+    for start in range(0, RESAMPLES, block):
+        yield chance.multinomial(total, frequency / total, size=min(block, RESAMPLES - start)).astype(float)
 
 
-def estimate(statistic: Callable[[Array], Array], weights: Array, value: float | None = None) -> Estimate:
-    """Resamples in which the statistic is undefined are left out of the interval."""
+def estimates(frequency: NDArray[np.int64], *statistics: Callable[[Array], Array]) -> list[Estimate]:
+    """Resamples in which a statistic is undefined are left out of its interval."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        found = statistic(weights)
-    if not np.isfinite(found[0]):
-        return Estimate()
-    low, high = np.quantile(found[np.isfinite(found)], [0.025, 0.975])
-    return Estimate(float(found[0] if value is None else value), float(low), float(high))
+        found = np.hstack([[statistic(weights) for statistic in statistics] for weights in resamples(frequency)])
+    return [
+        Estimate(float(row[0]), *np.quantile(row[np.isfinite(row)], [0.025, 0.975]).tolist())
+        if np.isfinite(row[0])
+        else Estimate()
+        for row in found
+    ]
 
 
 def measure(
@@ -136,23 +144,25 @@ def measure(
     facts = (items, shared_items, int(frequency @ patterns.raters), dict(zip(categories, shares.tolist(), strict=True)))
     if not shared_items:
         return Agreement(*facts, undefined=NO_SHARED_ITEMS)
-    weights = resample(frequency)
-    raw = estimate(patterns.raw, weights)
     if np.count_nonzero(patterns.shared.any(axis=0)) < 2:
-        return Agreement(*facts, raw=raw, undefined=ONE_CATEGORY)
+        return Agreement(*facts, raw=Estimate(1, 1, 1), undefined=ONE_CATEGORY)
     domain = np.arange(len(categories), dtype=float) if values is None else np.asarray(values, dtype=float)
-    alpha = krippendorff.alpha(
+    raw, ac1, fleiss, alpha = estimates(
+        frequency, patterns.raw, patterns.ac1, patterns.fleiss, lambda drawn: patterns.alpha(drawn, level, domain)
+    )
+    exact = krippendorff.alpha(
         value_counts=np.repeat(patterns.shared.astype(int), frequency * patterns.is_shared, axis=0),
         value_domain=domain,
         level_of_measurement=level.value,
     )
-    return Agreement(
-        *facts,
-        raw=raw,
-        alpha=estimate(lambda drawn: patterns.alpha(drawn, level, domain), weights, alpha),
-        ac1=estimate(patterns.ac1, weights),
-        fleiss=estimate(patterns.fleiss, weights),
-    )
+    return Agreement(*facts, raw=raw, alpha=replace(alpha, value=float(exact)), ac1=ac1, fleiss=fleiss)
+
+
+def measure_pair(table: ArrayLike, categories: Sequence[str]) -> Agreement:
+    """From two people's confusion matrix."""
+    cells, one_hot = np.asarray(table, dtype=np.int64), np.eye(len(categories), dtype=np.int64)
+    both = (one_hot[:, None] + one_hot[None, :]).reshape(cells.size, -1)
+    return measure(np.repeat(both, cells.ravel(), axis=0), categories)
 
 
 def cohen_values(tables: Array) -> Array:
@@ -168,4 +178,4 @@ def cohen(table: ArrayLike) -> Estimate:
     cells = np.asarray(table, dtype=np.int64)
     if not cells.any():
         return Estimate()
-    return estimate(lambda drawn: cohen_values(drawn.reshape(-1, *cells.shape)), resample(cells.ravel()))
+    return estimates(cells.ravel(), lambda drawn: cohen_values(drawn.reshape(-1, *cells.shape)))[0]

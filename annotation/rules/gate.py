@@ -47,6 +47,7 @@ class Reason(StrEnum):
     COPY_DISPUTED = "copy-disputed"
     NOT_REDISTRIBUTABLE = "not-redistributable"
     ADOPTED = "adopted"
+    NOW_UNSURE = "now-unsure"
 
 
 EXPLANATIONS = {
@@ -67,6 +68,7 @@ EXPLANATIONS = {
     Reason.COPY_DISPUTED: "The same sentence is disputed under another term or copy",
     Reason.NOT_REDISTRIBUTABLE: "Its source may not be redistributed",
     Reason.ADOPTED: "Labelled elsewhere",
+    Reason.NOW_UNSURE: "Harm now judged unsure",
 }
 AWAITS_ADJUDICATION = (Reason.DISSENT, Reason.FLAGGED, Reason.ELSEWHERE, Reason.CROWD_STRICTER, Reason.TIE)
 
@@ -176,3 +178,27 @@ def cover(decision: Decision, sentence_concern: Concern, is_redistributable: boo
         # Lending is passing on too, so such text is not restricted either.
         tier, reason = Tier.INTERNAL, Reason.NOT_REDISTRIBUTABLE
     return decision._replace(labels=labels, tier=tier, reason=reason)
+
+
+def hold_on(
+    frozen: Tier,
+    concern: Concern,
+    *,
+    is_under_review: bool,
+    is_harmful_elsewhere: bool = False,
+    is_redistributable: bool = True,
+) -> Reason | None:
+    """Why an item that a release froze as public or restricted must now be kept back, if it must.
+
+    Ordinary new votes belong to the next version. Lesser doubts than "harmful" count only
+    `is_under_review`: while the item is held already, or when a curator has just ruled on it.
+    """
+    holds = {
+        Reason.HARMFUL: concern == Concern.HARMFUL,
+        Reason.DISSENT: concern == Concern.OBJECTION,
+        Reason.ELSEWHERE: is_harmful_elsewhere,
+        Reason.NOT_REDISTRIBUTABLE: not is_redistributable,
+        Reason.TIE: is_under_review and concern == Concern.UNDECIDED,
+        Reason.NOW_UNSURE: is_under_review and concern == Concern.UNSURE and frozen == Tier.PUBLIC,
+    }
+    return next((reason for reason, applies in holds.items() if applies), None)

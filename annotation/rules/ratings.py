@@ -33,6 +33,37 @@ class Ratings:
         has_majority = 2 * counts.max(axis=1) > counts.sum(axis=1)
         return items[has_majority], counts.argmax(axis=1)[has_majority]
 
+    def newest(self, order: Numbers) -> "Ratings":
+        """One answer for each rater and item: the last by `order`."""
+        ordered = np.lexsort((order, self.rater, self.item))
+        item, rater = self.item[ordered], self.rater[ordered]
+        is_last = np.ones(len(ordered), dtype=bool)
+        is_last[:-1] = (item[1:] != item[:-1]) | (rater[1:] != rater[:-1])
+        return self.where(ordered[is_last])
+
+    def of_the_others(self) -> Numbers:
+        """For each answer, how many of the item's other raters chose each category."""
+        items, counts = self.counts()
+        others = counts[np.searchsorted(items, self.item)]
+        others[np.arange(len(others)), self.answer] -= 1
+        return others
+
+    def against(self, items: Numbers, answers: Numbers) -> dict[int, Numbers]:
+        """Each rater's confusion matrix with the given answers to `items`, which are in order."""
+        shared, size = self.where(np.isin(self.item, items)), len(self.categories)
+        raters, row = np.unique(shared.rater, return_inverse=True)
+        cells = (row * size + shared.answer) * size + answers[np.searchsorted(items, shared.item)]
+        tables = np.bincount(cells, minlength=len(raters) * size**2).reshape(-1, size, size)
+        return dict(zip(raters.tolist(), tables, strict=True))
+
+    def most_disputed(self) -> Numbers:
+        """The items on which raters differ, least agreement first, and among equals those with most raters."""
+        items, counts = self.counts()
+        raters = counts.sum(axis=1)
+        agreement = (counts * (counts - 1)).sum(axis=1) / np.maximum(raters * (raters - 1), 1)
+        order = np.lexsort((-raters, agreement))
+        return items[order[(counts.max(axis=1) < raters)[order]]]
+
     def confusions(self) -> tuple[Numbers, Numbers]:
         """Each pair of raters who share an item, lower number first, and their confusion matrix."""
         ordered = self.where(np.lexsort((self.rater, self.item)))

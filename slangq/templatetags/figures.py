@@ -1,5 +1,6 @@
 """Template filters for numbers and highlighted text."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from django import template
@@ -26,6 +27,12 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(1, round(seconds))} s"
     return f"{round(seconds / 60)} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
+
+
+@register.filter
+def plain_markdown(text: str) -> str:
+    """Users' words on one line of Markdown, where nothing in them is markup."""
+    return re.sub(r"[\\`*_\[\]<>|#&~!]|^[-+=]|(?<=^\d)[.)]", r"\\\g<0>", " ".join(text.split()))
 
 
 @register.filter

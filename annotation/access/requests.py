@@ -1,0 +1,109 @@
+"""Asking for a release's restricted part, and the curators' decisions."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from annotation.labelling.wordings import current_wording
+from annotation.models.access import AccessRequest
+from annotation.models.people import Wording
+from annotation.models.releases import Release
+from annotation.visibility import curated_by
+from slangq.accounts import audit
+from slangq.accounts.models import Role, User
+from slangq.accounts.notices import notify
+from slangq.accounts.roles import members
+from slangq.errors import InputError
+
+Status = AccessRequest.Status
+
+LARGEST_DOCUMENT = 10 * 2**20
+DOCUMENT_ENDINGS = (".pdf", ".png", ".jpg", ".jpeg")
+DECISIONS = {"approve": Status.APPROVED, "changes": Status.CHANGES, "decline": Status.DECLINED, "revoke": Status.REVOKED}
+NEWS: dict[str, Callable[[AccessRequest], str]] = {
+    Status.APPROVED: lambda it: f"You may use the restricted part of {it.release} until {it.granted_until:%d %B %Y}.",
+    Status.CHANGES: lambda it: f"The curators of {it.release} ask for changes to your request.",
+    Status.DECLINED: lambda it: f"Your request for the restricted part of {it.release} has been declined.",
+    Status.REVOKED: lambda it: f"Your access to {it.release} has been revoked. Please delete your copies.",
+}
+
+
+def requests_for(user: User) -> QuerySet[AccessRequest]:
+    """The user's own, and those that are theirs to decide."""
+    requests = AccessRequest.objects.select_related("release__collection", "applicant", "agreement")
+    return requests.filter(applicant=user) | requests.filter(release__collection__in=curated_by(user))
+
+
+@transaction.atomic
+def apply(
+    release: Release, applicant: User, *, agreement_version: int, ethics_document: UploadedFile | None = None, **details: str
+) -> AccessRequest:
+    """A first request, an amended one or a renewal. `details` are the affiliation, purpose, reference and signature."""
+    if not release.is_published:
+        raise InputError("Access can only be asked for once a release is published.")
+    agreement = current_wording(release.collection, Wording.Kind.AGREEMENT)
+    if agreement_version != agreement.version:
+        raise InputError(f"The agreement is now at version {agreement.version}. Please read it again before you sign.")
+    signed = {**details, "agreement": agreement, "signed_at": timezone.now(), "status": Status.PENDING}
+    request, _ = AccessRequest.objects.update_or_create(release=release, applicant=applicant, defaults=signed)
+    if ethics_document:
+        attach(request, ethics_document)
+    audit.record(applicant, release.collection, "access.requested", f"v{release.version}", f"agreement {agreement.version}")
+    notify(
+        members(release.collection, Role.CURATOR).exclude(pk=applicant.pk),
+        f"{applicant} asks for the restricted part of {release}.",
+        reverse("access:request", args=[release.collection.slug, request.pk]),
+    )
+    return request
+
+
+def attach(request: AccessRequest, document: UploadedFile) -> None:
+    if not (document.name or "").lower().endswith(DOCUMENT_ENDINGS):
+        raise InputError("The ethics document must be a PDF, PNG or JPEG file.")
+    if (document.size or 0) > LARGEST_DOCUMENT:
+        raise InputError(f"The ethics document can be up to {LARGEST_DOCUMENT // 2**20} MB.")
+    if earlier := request.ethics_document.name:
+        transaction.on_commit(lambda: request.ethics_document.storage.delete(earlier))
+    request.ethics_document.save(document.name or "", document)
+
+
+@transaction.atomic
+def decide(
+    request: AccessRequest,
+    decision: str,
+    *,
+    by: User,
+    until: date | None = None,
+    note: str = "",
+    signed_at: datetime | None = None,
+) -> AccessRequest:
+    """Approving a grant again renews it. `signed_at` names the version of the request that the curator read."""
+    request = AccessRequest.objects.select_for_update(no_key=True).get(pk=request.pk)
+    status, release = DECISIONS[decision], request.release
+    if by == request.applicant:
+        raise InputError("Nobody decides on their own request. Ask another curator.")
+    if status == Status.APPROVED:
+        if signed_at and signed_at != request.signed_at:
+            raise InputError("The applicant has changed the request since you opened it. Read it again.")
+        if until is None or until < timezone.localdate():
+            raise InputError("An approval needs an end date, today or later.")
+        request.granted_until = until
+    elif not note.strip():
+        raise InputError("Give the applicant a reason.")
+    elif status == Status.REVOKED:
+        if not request.is_in_force:
+            raise InputError("There is no grant in force to revoke.")
+        request.granted_until = None
+    elif request.status not in (Status.PENDING, Status.CHANGES):
+        raise InputError("This request has been decided. To end a grant, revoke it.")
+    request.status, request.note = status, note.strip()
+    request.save(update_fields=["status", "note", "granted_until"])
+    detail = f"v{release.version}" + (f", until {until}" if status == Status.APPROVED else "")
+    audit.record(by, release.collection, f"access.{status}", request.applicant, detail)
+    notify([request.applicant], NEWS[status](request), reverse("public:access", args=[release.collection.slug, release.version]))
+    return request

@@ -1,0 +1,73 @@
+"""How far along rounds and people are. Only labels count; a lease does not."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Count, Sum
+
+from annotation.labelling.practice import is_right
+from annotation.models.labelling import Assignment, Item, Purpose, Round, State
+from slangq.accounts.models import Collection, User
+
+
+@dataclass(frozen=True)
+class Progress:
+    labels: int
+    needed: int
+    flagged: int
+
+    @property
+    def share(self) -> float:
+        return min(self.labels / self.needed, 1) if self.needed else 1
+
+
+def progress_of(rounds: Sequence[Round]) -> dict[int, Progress]:
+    work = Item.objects.filter(round__in=rounds, purpose=Purpose.WORK)
+    labels = dict(work.filter(assignments__state=State.ANSWERED).values_list("round").annotate(Count("*")))
+    places = dict(work.filter(open_places__gt=0, is_retired=False).values_list("round").annotate(Sum("open_places")))
+    leased = Assignment.objects.filter(pk__in=Assignment.objects.filter(leased_until__isnull=False).values("pk"))
+    leases = dict(leased.filter(item__purpose=Purpose.WORK).values_list("item__round").annotate(Count("*")))
+    flagged = dict(Item.objects.filter(is_flagged=True).values_list("round").annotate(Count("*")))
+    return {
+        pk: Progress(labels.get(pk, 0), sum(part.get(pk, 0) for part in (labels, places, leases)), flagged.get(pk, 0))
+        for pk in (round.pk for round in rounds)
+    }
+
+
+def done_by(user: User, collection: Collection) -> dict[int, int]:
+    """The user's labels in each round."""
+    own = Assignment.objects.filter(annotator__user=user, annotator__collection=collection, state__in=[State.ANSWERED, State.LATE])
+    return dict(own.exclude(item__purpose=Purpose.PRACTICE).values_list("item__round").annotate(Count("*")))
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    labels: int
+    skipped: int
+    practice_percent: int | None
+    gold_percent: int | None
+
+
+def people_in(round: Round) -> list[Person]:
+    """By name, and never by how much anyone has done."""
+    dealt = Assignment.objects.filter(item__round=round)
+    counted = dealt.filter(item__purpose=Purpose.WORK).values_list("annotator", "state").annotate(Count("*"))
+    counts = {(who, state): count for who, state, count in counted}
+    practice = dict(round.seats.values_list("annotator", "practice_percent"))
+    marks = defaultdict(list)
+    for who, *pair in dealt.filter(item__purpose=Purpose.GOLD, state=State.ANSWERED).values_list("annotator", "item__expected", "values"):
+        marks[who].append(is_right(*pair))
+    present = {who for who, _ in counts} | set(practice)
+    return [
+        Person(
+            name,
+            labels=counts.get((who, State.ANSWERED), 0),
+            skipped=counts.get((who, State.SKIPPED), 0),
+            practice_percent=practice.get(who),
+            gold_percent=100 * sum(marks[who]) // len(marks[who]) if marks[who] else None,
+        )
+        for who, name in round.collection.annotators.values_list("pk", "name")
+        if who in present
+    ]

@@ -1,0 +1,149 @@
+"""A release from the collection's labels, through the gate."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from annotation.labelling.adjudication import ground_of
+from annotation.labelling.decisions import decide, labels_by_usage, one_vote_each
+from annotation.models.lexicon import Sense
+from annotation.models.people import Annotator
+from annotation.models.releases import Release, ReleasedSense
+from annotation.releases import holds
+from annotation.releases.facts import facts_about
+from annotation.releases.freezing import Entry, freeze, places_of, splits_for
+from annotation.releases.statistics import tier_counts
+from annotation.rules.consensus import Vote
+from annotation.rules.gate import Decision, Policy, Reason
+from slangq.accounts import audit
+from slangq.accounts.models import Collection, User
+from slangq.bulk import as_json
+from slangq.errors import InputError
+from slangq.jobs.control import launch
+from slangq.jobs.kinds import JobKind, Step, register
+from slangq.jobs.models import Job
+from slangq.jobs.work import Work
+from slangq.tiers import Tier
+
+
+@dataclass(frozen=True)
+class Preview:
+    decisions: dict[int, Decision]
+    tiers: dict[str, int]
+    reasons: list[tuple[Tier, Reason, int]]
+    unlabelled: int
+    waiting_for_labels: int
+    waiting_for_adjudication: int
+
+
+def preview(collection: Collection, policy: Policy) -> Preview:
+    decisions = decide(collection, policy)
+    distinct, reasons = Counter(decisions.values()), Counter[tuple[Tier, Reason]]()
+    for decision, count in distinct.items():
+        reasons[decision.tier, decision.reason] += count
+    return Preview(
+        decisions,
+        tiers={tier: sum(n for (each, _), n in reasons.items() if each == tier) for tier in Tier},
+        reasons=sorted(((*key, n) for key, n in reasons.items()), key=lambda row: (row[0].strictness, -row[2])),
+        unlabelled=collection.usages.count() - len(decisions),
+        waiting_for_labels=reasons[Tier.INTERNAL, Reason.TOO_FEW],
+        waiting_for_adjudication=sum(count for decision, count in distinct.items() if ground_of(decision)),
+    )
+
+
+def start_build(collection: Collection, policy: str = Policy.CAUTIOUS, notes: str = "", *, by: User) -> Job:
+    return launch(BUILD, "Build a release", collection, by=by, policy=str(policy), notes=notes)
+
+
+def build(work: Work) -> None:
+    collection, params = work.job.collection, work.job.params
+    assert collection
+    decisions = decide(collection, Policy(params["policy"]))
+    if not decisions:
+        raise InputError("Nothing has been labelled yet. Run a round, or import labels, and build again.")
+    work.report(0.25)
+    senses, voters = frozen_lexicon(collection), Voters(collection)
+    votes = voters.votes({key: sense.number for key, sense in senses.items()})
+    entries = []
+    for usage, place in places_of(decisions).items():
+        labels, tier, reason, *_ = decisions[usage]
+        entries.append(Entry(place, labels.sense, labels.harm, labels.in_group, tier, reason, votes.get(usage, "[]")))
+    work.report(0.5)
+    splits = splits_for(collection, entries)
+    release = Release(collection=collection, pseudonyms=voters.pseudonyms, facts=facts_about(collection), **params)
+    with work.commit():
+        freeze(release, senses, entries, splits)
+        conclude(work, release)
+        work.record(unlabelled=collection.usages.count() - len(decisions))
+
+
+def conclude(work: Work, release: Release) -> None:
+    # A "harmful" vote may have arrived while the release was being put together.
+    holds.reconsider_release(release)
+    Release.objects.filter(pk=release.pk).update(revision=1)
+    audit.record(work.job.created_by, release.collection, "release.built", f"v{release.version}")
+    work.record(version=release.version, **tier_counts(release))
+
+
+def frozen_lexicon(collection: Collection) -> dict[Hashable, ReleasedSense]:
+    """By each sense's id as answers spell it."""
+    senses = Sense.objects.current().filter(term__collection=collection).select_related("term")
+    frozen: dict[Hashable, ReleasedSense] = {}
+    for sense in senses.prefetch_related("tags", "sources", "synonyms__term"):
+        tags = defaultdict(list)
+        for tag in sense.tags.all():
+            tags[tag.kind].append(tag.name)
+        frozen[str(sense.pk)] = ReleasedSense(
+            sense=sense,
+            term=sense.term.headword,
+            variants=sense.term.variants,
+            number=sense.number,
+            is_ordinary=sense.is_ordinary,
+            definition=sense.definition,
+            alternatives=sense.alternatives,
+            tags=dict(tags),
+            synonyms=sorted([other.term.headword, other.number] for other in sense.synonyms.all()),
+            variety=collection.community,
+            source_ids=[source.pk for source in sense.sources.all()],
+        )
+    return frozen
+
+
+class Voters:
+    """The collection's annotators under pseudonyms drawn afresh, which no other release shares."""
+
+    def __init__(self, collection: Collection) -> None:
+        self.collection = collection
+        self.annotators: dict[int, Annotator] = collection.annotators.in_bulk()
+        numbers = random.SystemRandom().sample(range(16**6), len(self.annotators))
+        self.pseudonyms = {str(pk): f"a{number:06x}" for pk, number in zip(self.annotators, numbers, strict=True)}
+
+    def votes(self, sense_numbers: Mapping[Hashable, int]) -> dict[int, str]:
+        """Each usage's votes, as JSON."""
+
+        @cache
+        def described(who: int, vote: Vote) -> dict[str, Any]:
+            annotator = self.annotators[who]
+            return {
+                "annotator": self.pseudonyms[str(who)],
+                "role": "volunteer" if annotator.is_volunteer else "expert",
+                "nature": annotator.nature,
+                **vote._replace(sense=str(sense_numbers.get(vote.sense, vote.sense)))._asdict(),
+            }
+
+        votes = {}
+        for usage, labels in labels_by_usage(self.collection.usages.all()):
+            counted = one_vote_each(label for label in labels if label.is_vote and label.annotator in self.annotators)
+            cast = [described(who, vote) for who, vote in counted.items()]
+            votes[usage] = as_json(sorted(cast, key=lambda vote: vote["annotator"]))
+        return votes
+
+
+def release_url(job: Job) -> str:
+    return Release(collection=job.collection, version=job.result.get("version", 0)).get_absolute_url()
+
+
+BUILD = register(JobKind("release.build", [Step("Passing items through the gate", build)], release_url))

@@ -1,0 +1,86 @@
+"""One tier of a release as plain records. No context, author, link or time is ever among their fields."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import orjson
+
+from annotation.models.releases import Release, ReleasedSense
+from annotation.visibility import release_items_for
+from slangq.accounts.roles import Visitor
+from slangq.bulk import batched, json_text
+
+Record = dict[str, Any]
+
+TAG_FIELDS = {"category": "categories", "subcategory": "subcategories", "subcommunity": "subcommunities", "origin": "origins"}
+FIELDS = {
+    "id": "The same for one term and sentence in every version.",
+    "term": "The headword.",
+    "sentence": "The text.",
+    "spans": "Where the term stands: [start, end] pairs, in code points.",
+    "sense": "The number of the term’s sense.",
+    "definition": "The gold definition of that sense.",
+    "alternatives": "Accepted paraphrases of the definition.",
+    "categories": "The sense’s categories.",
+    "subcategories": "Its subcategories.",
+    "subcommunities": "The subcommunities that it belongs to.",
+    "origins": "Its cultural origins.",
+    "variety": "The community or variety.",
+    "harm": "no or unsure; empty where an adopted set did not say.",
+    "in_group": "Whether the author is in-group: yes, no, unsure, or empty if undecided.",
+    "source": "The name of the sentence’s source.",
+    "synthetic": "Whether a model wrote the sentence.",
+    "split": "train or test.",
+    "votes": "Each labeller’s answers, under a pseudonym made for this release.",
+}
+LEXICON_FIELDS = ("term", "variants", "sense", "ordinary", "definition", "alternatives", *TAG_FIELDS.values(), "variety")
+BATCH = 4000
+
+parse = lru_cache(maxsize=2**12)(orjson.loads)
+
+
+def sense_fields(sense: ReleasedSense) -> Record:
+    tags = {name: sense.tags.get(kind, []) for kind, name in TAG_FIELDS.items()}
+    return {"sense": sense.number, "definition": sense.definition, "alternatives": sense.alternatives, **tags, "variety": sense.variety}
+
+
+def lexicon_records(release: Release) -> list[Record]:
+    senses = sorted(release.senses.all(), key=lambda each: (each.term.casefold(), each.variety, each.is_ordinary, each.number))
+    return [{"term": each.term, "variants": each.variants, "ordinary": each.is_ordinary} | sense_fields(each) for each in senses]
+
+
+def item_batches(user: Visitor, release: Release, tier: str) -> Iterator[list[Record]]:
+    """In the order of their ids, a batch at a time, so memory does not grow with the release."""
+    senses = {sense.pk: sense_fields(sense) for sense in release.senses.all()}
+    items = release_items_for(user, release).filter(tier=tier).order_by("key")
+    rows = items.values_list(
+        "key", "term", "sentence__text", json_text("spans"), "sense", "harm", "in_group", "source", "is_synthetic",
+        "split", json_text("votes"),
+    )  # fmt: skip
+    for batch in batched(rows.iterator(BATCH), BATCH):
+        yield [
+            {
+                "id": key,
+                "term": term,
+                "sentence": text,
+                "spans": parse(spans),
+                **senses[sense],
+                "harm": harm,
+                "in_group": in_group,
+                "source": source,
+                "synthetic": is_synthetic,
+                "split": split,
+                "votes": parse_votes(votes),
+            }
+            for key, term, text, spans, sense, harm, in_group, source, is_synthetic, split, votes in batch
+        ]
+
+
+VOTE_FIELDS = ("annotator", "role", "nature", "sense", "harm", "in_group")
+
+
+@lru_cache(maxsize=2**12)
+def parse_votes(text: str) -> list[Record]:
+    """PostgreSQL reorders an object's keys, and the export must not depend on the database."""
+    return [{name: vote[name] for name in VOTE_FIELDS} for vote in orjson.loads(text)]

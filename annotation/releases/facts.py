@@ -1,0 +1,35 @@
+"""How a release came about, as its data card tells it. Frozen at the build."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import Count
+
+from annotation.labelling.decisions import answered
+from annotation.models.labelling import Verdict
+from slangq.accounts.models import Collection
+
+
+def facts_about(collection: Collection) -> dict[str, Any]:
+    from annotation.labelling.agreement import Study  # brings numpy, which commands start without
+
+    labels = answered().filter(item__usage__collection=collection)
+    labellers = labels.values_list("annotator__nature", "annotator__is_volunteer").annotate(
+        Count("annotator", distinct=True), Count("pk")
+    )
+    study = Study(collection)
+    return {
+        "funnel": [
+            ["Usages found", collection.usages.count()],
+            ["On the short list", collection.usages.short_list().count()],
+            ["Labelled", labels.values("item__usage").distinct().count()],
+        ],
+        "labellers": [
+            {"nature": nature, "role": "volunteer" if is_volunteer else "expert", "count": count, "labels": given}
+            for nature, is_volunteer, count, given in sorted(labellers)
+        ],
+        "adjudicated": Verdict.objects.filter(usage__collection=collection).values("usage").distinct().count(),
+        "agreement": [
+            {"question": scale.title, **asdict(study.overall(question))} for question, scale in study.scales.items()
+        ],
+    }

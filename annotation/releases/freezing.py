@@ -1,0 +1,117 @@
+"""Writing a release, whether it was built here or adopted, and its content hash."""
+
+import hashlib
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import orjson
+from django.db.models import F, Max
+
+from annotation.models.corpus import Usage
+from annotation.models.lexicon import Source
+from annotation.models.releases import Release, ReleasedSense, ReleaseItem
+from annotation.rules.splits import assign_splits
+from annotation.rules.text import digest
+from slangq.accounts.models import Collection
+from slangq.bulk import batched, insert_rows, json_text
+from slangq.tiers import Tier
+
+SENSE_CONTENT = ("variety", "term", "is_ordinary", "number", "variants", "definition", "alternatives", "tags", "synonyms")
+ITEM_CONTENT = ("key", "split", "harm", "in_group", "source", "is_synthetic")
+
+
+class Place(NamedTuple):
+    """What a release needs to know of a usage, besides its labels."""
+
+    key: str
+    sentence: int
+    fingerprint: int
+    term: str
+    spans: str  # JSON
+    source_id: int
+    source: str
+    is_synthetic: bool
+
+
+class Entry(NamedTuple):
+    place: Place
+    sense: Hashable | None  # a key of the `senses` that `freeze` is given
+    harm: str
+    in_group: str
+    tier: str
+    reason: str
+    votes: str = "[]"  # JSON
+
+
+def places_of(usage_ids: Iterable[int]) -> dict[int, Place]:
+    usages = Usage.objects.values_list(
+        "pk", "term__key", "sentence__digest", "sentence", "sentence__fingerprint", "term__headword",
+        json_text("spans"), "sentence__source", "sentence__source__name", "sentence__source__is_synthetic",
+    )  # fmt: skip
+    return {
+        pk: Place(f"{digest(f'{term} {text}') % 2**64:016x}", *rest)
+        for batch in batched(usage_ids)
+        for pk, term, text, *rest in usages.filter(pk__in=batch)
+    }
+
+
+def splits_for(collection: Collection, entries: Sequence[Entry]) -> dict[int, str]:
+    copies = collection.usages.exclude(duplicate_of=None)
+    released = ReleaseItem.objects.filter(release__collection=collection).order_by("release__version")
+    return assign_splits(
+        (entry.place.fingerprint for entry in entries),
+        copies.values_list("sentence__fingerprint", "duplicate_of__sentence__fingerprint"),
+        dict(released.values_list("sentence__fingerprint", "split")),
+    )
+
+
+def freeze(
+    release: Release, senses: Mapping[Hashable, ReleasedSense], entries: Sequence[Entry], splits: Mapping[int, str]
+) -> None:
+    """Save `release` as the collection's next version. Call it in a transaction."""
+    collection = Collection.objects.select_for_update(no_key=True).get(pk=release.collection_id)
+    withdrawn = set(collection.withdrawals.values_list("fingerprint", flat=True))
+    entries = sorted((each for each in entries if each.place.fingerprint not in withdrawn), key=lambda e: e.place.key)
+    passed_on = {each.place.source_id for each in entries if each.tier != Tier.INTERNAL}
+    passed_on.update(*(sense.source_ids for sense in senses.values() if sense.definition))
+    release.version = (collection.releases.aggregate(newest=Max("version"))["newest"] or 0) + 1
+    release.sources = described_sources(passed_on)
+    release.save()
+    for sense in senses.values():
+        sense.release = release
+    ReleasedSense.objects.bulk_create(senses.values())
+    sense_ids = {key: sense.pk for key, sense in senses.items()}
+    names = ["key", "sentence", "term", "spans", "source", "is_synthetic", "split", "sense"]
+    rows = (
+        (at.key, at.sentence, at.term, at.spans, at.source, at.is_synthetic, splits[at.fingerprint], sense_ids.get(sense), *rest)
+        for at, sense, *rest in entries
+    )  # fmt: skip
+    insert_rows(ReleaseItem, [*names, "harm", "in_group", "tier", "reason", "votes"], rows, release=release)
+    release.content_hash = content_hash(release)
+    release.save(update_fields=["content_hash"])
+
+
+def described_sources(ids: Iterable[int]) -> list[dict[str, object]]:
+    sources = Source.objects.filter(pk__in=ids).values("id", "name", "licence", "url", "is_synthetic")
+    return sorted(map(dict, sources), key=lambda source: str(source["name"]))
+
+
+def content_hash(release: Release) -> str:
+    """Of the lexicon, and of each item's text, labels, tier and split. Equal content gives an equal hash anywhere."""
+    senses = {pk: orjson.dumps(content, option=orjson.OPT_SORT_KEYS) for pk, *content in release.senses.values_list("pk", *SENSE_CONTENT)}
+    ordered = sorted(senses, key=senses.__getitem__)
+    rank = {pk: index for index, pk in enumerate(ordered)}
+    hashed = hashlib.sha256(b"".join(senses[pk] for pk in ordered))
+    for tier in Tier:
+        items = release.items.filter(tier=tier).values_list("sense", *ITEM_CONTENT)
+        hashed.update(orjson.dumps([tier, sorted((*content, rank.get(sense)) for sense, *content in items)]))
+    return hashed.hexdigest()
+
+
+def revise(release: Release) -> None:
+    """After a withdrawal has changed what the release holds."""
+    # The update comes first: it locks the row, so the hash takes in any change that ran beside this one.
+    this = Release.objects.filter(pk=release.pk)
+    this.update(revision=F("revision") + 1)
+    this.update(content_hash=content_hash(release))
+    release.refresh_from_db(fields=["revision", "content_hash"])

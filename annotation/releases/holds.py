@@ -1,0 +1,142 @@
+"""What is learnt after a release can still take an item out of it.
+
+An unanswered "harmful" vote holds the item as internal in every version, and a verdict that clears it
+puts it back. Nothing ever becomes more public than it was frozen.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from annotation.labelling.decisions import concerns, harmful_elsewhere, suspected_fingerprints
+from annotation.models.labelling import Verdict
+from annotation.models.lexicon import Source
+from annotation.models.releases import Release, ReleaseItem, Removal
+from annotation.releases.freezing import revise
+from annotation.releases.removals import record_removal
+from annotation.rules.gate import Concern, Policy, Reason, hold_on
+from slangq.accounts.models import Role
+from slangq.accounts.notices import notify
+from slangq.accounts.roles import members
+from slangq.bulk import batched
+from slangq.tiers import Tier
+
+
+class Standing(NamedTuple):
+    pk: int
+    release: int
+    tier: str
+    hold: str
+    held_from: str
+    fingerprint: int
+    is_redistributable: bool
+
+
+def standings(items: QuerySet[ReleaseItem]) -> list[Standing]:
+    """Of the items that are released, or would be but for a hold."""
+    rows = items.values_list(*Standing._fields[:5], "sentence__fingerprint", "sentence__source__is_redistributable")
+    return [each for each in map(Standing._make, rows) if each.hold or each.tier != Tier.INTERNAL]
+
+
+def copies_in_releases(fingerprints: Iterable[int]) -> list[Standing]:
+    return [
+        each for batch in batched(fingerprints) for each in standings(ReleaseItem.objects.filter(sentence__fingerprint__in=batch))
+    ]
+
+
+def reconsider(fingerprints: Iterable[int], *, after_verdict: bool = False) -> None:
+    """Bring every release of these sentences, in any collection, in line with what is now known."""
+    settle(copies_in_releases(fingerprints), after_verdict=after_verdict)
+
+
+def reconsider_release(release: Release) -> None:
+    doubtful = standings(release.items.filter(sentence__source__is_redistributable=False))
+    suspected = [each for each in copies_in_releases(suspected_fingerprints()) if each.release == release.pk]
+    settle({*doubtful, *suspected}, also=[release.pk])
+    release.refresh_from_db()
+
+
+def reconsider_source(source: Source) -> None:
+    """After a change to whether the source may be redistributed."""
+    releases = source.collection.releases.values_list("pk", flat=True)
+    settle(standings(ReleaseItem.objects.filter(sentence__source=source)), also=releases)
+
+
+def settle(items: Iterable[Standing], *, after_verdict: bool = False, also: Iterable[int] = ()) -> None:
+    """`also` names releases whose definitions are to be checked, whether or not they hold any of `items`."""
+    by_release = defaultdict[int, list[Standing]](list, {pk: [] for pk in also})
+    for item in items:
+        by_release[item.release].append(item)
+    if not by_release:
+        return
+    with transaction.atomic():
+        harmful = defaultdict(list)
+        releases = Release.objects.select_for_update(no_key=True, of=["self"]).select_related("collection")
+        for release in releases.filter(pk__in=by_release).order_by("pk"):
+            changes = changed_holds(release, by_release[release.pk], after_verdict)
+            apply(release, changes)
+            harmful[release.collection] += [item.pk for item, hold in changes.items() if hold == Reason.HARMFUL]
+        for collection, ids in harmful.items():
+            for batch in batched(ids):
+                record_removal(collection, ReleaseItem.objects.filter(pk__in=batch), Removal.Cause.HARMFUL)
+
+
+def changed_holds(release: Release, items: list[Standing], after_verdict: bool) -> dict[Standing, str]:
+    collection, fingerprints = release.collection, {item.fingerprint for item in items}
+    concern = concerns(collection, fingerprints, Policy(release.policy))
+    informed = Verdict.objects.filter(usage__collection=collection, knew_of_elsewhere=True)
+    elsewhere = harmful_elsewhere(collection, fingerprints).difference(
+        informed.values_list("usage__sentence__fingerprint", flat=True)
+    )
+    changes = {}
+    for item in items:
+        hold = hold_on(
+            Tier(item.held_from or item.tier),
+            concern.get(item.fingerprint, Concern.NONE),
+            is_under_review=after_verdict or bool(item.hold),
+            is_harmful_elsewhere=item.fingerprint in elsewhere,
+            is_redistributable=item.is_redistributable,
+        )
+        if (hold or "") != item.hold:
+            changes[item] = hold or ""
+    return changes
+
+
+def apply(release: Release, changes: dict[Standing, str]) -> None:
+    groups = defaultdict(list)
+    for item, hold in changes.items():
+        groups[hold, item.held_from or item.tier].append(item.pk)
+    for (hold, frozen), ids in groups.items():
+        for batch in batched(ids):
+            ReleaseItem.objects.filter(pk__in=batch).update(
+                hold=hold, tier=Tier.INTERNAL if hold else frozen, held_from=frozen if hold else ""
+            )
+    has_moved_items = any(bool(hold) != bool(item.hold) for item, hold in changes.items())
+    if withhold_definitions(release) or has_moved_items:
+        revise(release)
+    if release.is_published and {Reason.DISSENT, Reason.ELSEWHERE} & set(changes.values()):
+        notify(
+            members(release.collection, Role.CURATOR),
+            f"A sentence of {release} has been called harmful, and is held back until you adjudicate it.",
+            reverse("labelling:adjudication", args=[release.collection.slug]),
+        )
+
+
+def withhold_definitions(release: Release) -> bool:
+    """Hide the definitions from sources that may not be redistributed, and show the others again."""
+    barred = set(release.collection.sources.filter(is_redistributable=False).values_list("pk", flat=True))
+    changed = []
+    for sense in release.senses.all() if barred else release.senses.exclude(withheld=None):
+        if sense.withheld is None and sense.definition and not barred.isdisjoint(sense.source_ids):
+            sense.withheld, sense.definition, sense.alternatives = [sense.definition, sense.alternatives], "", []
+            changed.append(sense)
+        elif sense.withheld is not None and barred.isdisjoint(sense.source_ids):
+            (sense.definition, sense.alternatives), sense.withheld = sense.withheld, None
+            changed.append(sense)
+    for sense in changed:
+        sense.save(update_fields=["withheld", "definition", "alternatives"])
+    return bool(changed)

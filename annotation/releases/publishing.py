@@ -1,0 +1,42 @@
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.models.releases import Release
+from annotation.releases import holds
+from annotation.releases.freezing import described_sources
+from slangq.accounts import audit
+from slangq.accounts.models import Collection, User
+from slangq.errors import InputError
+
+
+def release_numbered(collection: Collection, version: int | None = None) -> Release:
+    """The newest by default, a draft too."""
+    releases = collection.releases.all()
+    if found := (releases if version is None else releases.filter(version=version)).first():
+        return found
+    which = "release yet. `slangq release build` makes one" if version is None else f"version {version}"
+    raise InputError(f"{collection} has no {which}.")
+
+
+def unlicensed_sources(release: Release) -> list[str]:
+    """A source that may not be redistributed needs no licence: none of its text goes out."""
+    used = release.collection.sources.filter(pk__in=[source["id"] for source in release.sources])
+    return list(used.filter(licence="", is_redistributable=True).values_list("name", flat=True))
+
+
+@transaction.atomic
+def publish(release: Release, *, licence: str, creators: str = "", by: User) -> None:
+    if Release.objects.select_for_update(no_key=True).get(pk=release.pk).is_published:
+        raise InputError(f"{release} is already published.")
+    if not licence.strip():
+        raise InputError("Name the licence under which the release is published.")
+    if missing := unlicensed_sources(release):
+        names = ", ".join(f"“{name}”" for name in missing)
+        raise InputError(f"Publishing needs a stated licence for every source, and there is none for {names}.")
+    holds.reconsider_release(release)
+    # Licences are often stated only now. A source that has since been deleted keeps its frozen description.
+    current = {source["id"]: source for source in described_sources(source["id"] for source in release.sources)}
+    release.sources = [current.get(source["id"], source) for source in release.sources]
+    release.licence, release.creators, release.published_at = licence.strip(), creators.strip(), timezone.now()
+    release.save(update_fields=["sources", "licence", "creators", "published_at"])
+    audit.record(by, release.collection, "release.published", f"v{release.version}", release.content_hash)

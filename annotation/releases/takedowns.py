@@ -1,0 +1,94 @@
+"""Deleting a sentence, or a volunteer's votes, from every version at once."""
+
+import re
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.urls import reverse
+
+from annotation.models.corpus import Sentence, Withdrawal
+from annotation.models.people import Annotator
+from annotation.models.releases import Release, ReleaseItem, Removal, TakedownRequest
+from annotation.releases.freezing import revise
+from annotation.releases.removals import forget, record_removal
+from annotation.rules.text import fingerprint
+from annotation.visibility import sentences_for
+from slangq.accounts import audit
+from slangq.accounts.models import Collection, Role, User
+from slangq.accounts.notices import notify
+from slangq.accounts.roles import members
+
+KEY = re.compile(r"\b[0-9a-f]{16}\b")
+# A neighbour's context may hold only the start or the end of the sentence.
+EDGE = 20
+
+
+def ask_for_takedown(request: TakedownRequest) -> None:
+    """Nothing is looked up, so that the form cannot be used to find out what the restricted part holds."""
+    collection = request.release.collection
+    request.save()
+    notify(
+        members(collection, Role.CURATOR),
+        f"Someone asks for a sentence to be taken down from {request.release}.",
+        reverse("releases:takedowns", args=[collection.slug]),
+    )
+
+
+def matches(user: User, collection: Collection, quote: str) -> QuerySet[Sentence]:
+    """The sentences that a quotation, a part of one or an item's id may mean."""
+    quote = quote.strip().strip("\"“”'‘’…").strip()
+    if not quote:
+        return Sentence.objects.none()
+    keyed = ReleaseItem.objects.filter(release__collection=collection, key__in=KEY.findall(quote.lower()))
+    found = Q(fingerprint=fingerprint(quote)) | Q(text__icontains=quote) | Q(pk__in=keyed.values("sentence"))
+    return sentences_for(user).filter(found, collection=collection).order_by("pk")
+
+
+@transaction.atomic
+def take_down(sentence: Sentence, *, by: User) -> Removal:
+    """Delete the sentence and its copies with their labels. Only a fingerprint stays, to keep it out."""
+    collection = Collection.objects.select_for_update(no_key=True).get(pk=sentence.collection_id)
+    copies = dict(collection.sentences.filter(fingerprint=sentence.fingerprint).values_list("pk", "text"))
+    items = ReleaseItem.objects.filter(sentence__in=copies)
+    releases = list(Release.objects.filter(pk__in=items.values("release")).order_by("pk"))
+
+    Withdrawal.objects.get_or_create(collection=collection, fingerprint=sentence.fingerprint)
+    forget(list(copies), [sentence.fingerprint])
+    removal = record_removal(collection, items, Removal.Cause.TAKEDOWN)
+    keys = set(items.values_list("key", flat=True))
+    for request in TakedownRequest.objects.filter(release__collection=collection):
+        if request.quote.strip().lower() in keys or fingerprint(request.quote) == sentence.fingerprint:
+            request.delete()
+    Sentence.objects.filter(pk__in=copies).delete()
+    for text in copies.values():
+        collection.sentences.filter(before__contains=text[-EDGE:]).update(before="")
+        collection.sentences.filter(after__contains=text[:EDGE]).update(after="")
+    for release in releases:
+        revise(release)
+    versions = ", ".join(f"v{release.version}" for release in releases)
+    audit.record(by, collection, "sentence.taken-down", f"removal {removal.pk}", versions)
+    return removal
+
+
+@transaction.atomic
+def close_request(request: TakedownRequest, *, by: User) -> None:
+    audit.record(by, request.release.collection, "takedown-request.closed", f"request {request.pk}")
+    request.delete()
+
+
+def erase_votes(annotator: Annotator) -> None:
+    """The labels that the votes led to stay as they were frozen."""
+    voted_on = annotator.assignments.exclude(newest=None).values("item__usage__sentence")
+    for release in annotator.collection.releases.select_for_update(no_key=True):
+        if not (pseudonym := release.pseudonyms.pop(str(annotator.pk), None)):
+            continue
+        release.save(update_fields=["pseudonyms"])
+        items = [
+            item
+            for item in release.items.filter(sentence__in=voted_on)
+            if any(vote["annotator"] == pseudonym for vote in item.votes)
+        ]
+        for item in items:
+            item.votes = [vote for vote in item.votes if vote["annotator"] != pseudonym]
+        if ReleaseItem.objects.bulk_update(items, ["votes"], batch_size=200):
+            revise(release)

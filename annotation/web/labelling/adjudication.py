@@ -1,0 +1,100 @@
+from collections import Counter
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from annotation.labelling import adjudication
+from annotation.labelling.decisions import decision_on
+from annotation.labelling.examples import examples_of, write_example
+from annotation.labelling.questionnaires import in_words
+from annotation.models.labelling import Item
+from annotation.questionnaires import questions_about_usage
+from annotation.rules.gate import EXPLANATIONS
+from annotation.visibility import log_shown, usages_for
+from annotation.web.labelling.forms import ExampleForm
+from slangq.accounts.models import Collection, Role
+from slangq.errors import InputError
+from slangq.web.forms import errors_on, posted
+from slangq.web.views import collection_view, paginate, signed_in
+
+
+@collection_view(Role.CURATOR)
+def queue(request: HttpRequest, collection: Collection) -> HttpResponse:
+    user, waiting, chosen = signed_in(request), adjudication.waiting(collection), request.GET.get("ground", "")
+    page = paginate(request, [usage for usage, ground in waiting.items() if chosen in ("", ground)])
+    usages = usages_for(user).select_related("sentence", "term").in_bulk(list(page))
+    log_shown(user, [usage.sentence_id for usage in usages.values()], "adjudication")
+    context = {
+        "page": page,
+        "rows": [(usages[pk], adjudication.GROUNDS[waiting[pk]]) for pk in page],
+        "grounds": [(ground, adjudication.GROUNDS[ground], n) for ground, n in Counter(waiting.values()).items()],
+        "chosen": chosen,
+    }
+    return render(request, "labelling/adjudication.html", context)
+
+
+@collection_view(Role.CURATOR)
+def adjudicate(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
+    user, error = signed_in(request), None
+    usage = get_object_or_404(usages_for(user).select_related("sentence__source", "term"), collection=collection, pk=pk)
+    questions, sent = questions_about_usage(collection, pk), request.POST
+    if request.method == "POST":
+        values = {question.name: sent[question.name] for question in questions if sent.get(question.name)}
+        seen = [int(each) for each in sent.getlist("seen") if each.isdecimal()]
+        try:
+            adjudication.adjudicate(usage, values, sent.get("reason", ""), seen, by=user, is_example="is_example" in sent)
+        except InputError as refusal:
+            error = refusal
+        else:
+            return redirect(after_verdict(request, collection))
+    decision = decision_on(usage)
+    log_shown(user, [usage.sentence_id], "adjudication")
+    context = {
+        "usage": usage,
+        "error": error,
+        "questions": [(question, sent.get(question.name)) for question in questions],
+        "responses": [
+            (each, in_words(questions, each.values))
+            for each in adjudication.responses_to(usage).select_related("annotator", "item__round")
+        ],
+        "verdicts": [(each, in_words(questions, each.values)) for each in usage.verdicts.select_related("by")],
+        "decision": decision,
+        "explanation": decision and EXPLANATIONS[decision.reason],
+        "is_harmful_elsewhere": adjudication.is_harmful_elsewhere(usage),
+        "is_example": "is_example" in sent or "example" in request.GET,
+    }
+    return render(request, "labelling/adjudicate.html", context)
+
+
+def after_verdict(request: HttpRequest, collection: Collection) -> str:
+    if "example" in request.GET:
+        return reverse("labelling:examples", args=[collection.slug])
+    waiting = adjudication.waiting(collection)
+    messages.success(request, f"Verdict saved. Still waiting: {len(waiting):,}.")
+    if waiting:
+        return reverse("labelling:adjudicate", args=[collection.slug, next(iter(waiting))])
+    return reverse("labelling:adjudication", args=[collection.slug])
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def dismiss_flag(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
+    item = get_object_or_404(Item, round__collection=collection, pk=pk)
+    adjudication.dismiss_flag(item, by=signed_in(request))
+    messages.success(request, "The item is back in the queue.")
+    return redirect(item.round)
+
+
+@collection_view(Role.CURATOR)
+def examples(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form, user = posted(ExampleForm, request), signed_in(request)
+    if form.is_valid():
+        with errors_on(form):
+            usage = write_example(collection, **form.cleaned_data, by=user)
+            return redirect(reverse("labelling:adjudicate", args=[collection.slug, usage], query={"example": 1}))
+    page = paginate(request, examples_of(collection).select_related("usage__sentence"))
+    log_shown(user, [verdict.usage.sentence_id for verdict in page], "practice examples")
+    return render(request, "labelling/examples.html", {"form": form, "page": page})

@@ -1,0 +1,43 @@
+"""An annotator's own history, settings and suggestions."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation.labelling import annotators, cards, dealing, suggestions
+from annotation.labelling.seats import LABELLERS, seat_for
+from annotation.web.labelling.forms import CareForm, SuggestionForm
+from slangq.accounts.models import Collection
+from slangq.errors import InputError
+from slangq.web.forms import errors_on, posted
+from slangq.web.views import collection_view, paginate, show_within, signed_in
+
+
+def history(request: HttpRequest, collection: str, pk: int) -> HttpResponse:
+    seat = seat_for(signed_in(request), collection, pk)
+    show_within(request, seat.round.collection)
+    page = paginate(request, dealing.history(seat), 25)
+    context = {"round": seat.round, "annotator": seat.annotator, "page": page, "entries": cards.history_for(seat, list(page))}
+    return render(request, "labelling/history.html", context)
+
+
+@collection_view(*LABELLERS)
+def care(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form = posted(CareForm, request, instance=annotators.annotator_for(signed_in(request), collection))
+    if form.is_valid():
+        with errors_on(form):
+            annotators.set_care(form.instance, **form.cleaned_data)
+            messages.success(request, "Saved. It holds from your next item on.")
+            return redirect("labelling:index", collection.slug)
+    return render(request, "labelling/care.html", {"form": form})
+
+
+@require_POST
+@collection_view(*LABELLERS)
+def suggest(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form = SuggestionForm(request.POST)
+    if not form.is_valid():
+        raise InputError("A suggestion needs a term and a short definition.")
+    suggestions.suggest(annotators.annotator_for(signed_in(request), collection), **form.cleaned_data)
+    return HttpResponse(status=204)

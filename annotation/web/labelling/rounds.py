@@ -1,0 +1,71 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation.labelling import progress, rounds, seats, volunteers
+from annotation.labelling.questionnaires import questionnaire_of
+from annotation.models.labelling import Assignment, Round, State
+from annotation.web.labelling.forms import SeatForm
+from slangq.accounts.models import Collection, Role
+from slangq.accounts.roles import roles_in
+from slangq.web.forms import errors_on, posted
+from slangq.web.views import collection_view, paginate, signed_in
+
+
+@collection_view(Role.CURATOR, Role.ANNOTATOR, Role.VOLUNTEER)
+def index(request: HttpRequest, collection: Collection) -> HttpResponse:
+    user = signed_in(request)
+    roles = roles_in(user, collection)
+    if roles == {Role.VOLUNTEER}:
+        return redirect("volunteers:own", collection.slug)
+    own = seats.rounds_for(user, collection)
+    if Role.CURATOR not in roles:
+        done = progress.done_by(user, collection)
+        rows = [(round, done.get(round.pk, 0)) for round in sorted(own, key=lambda each: each.status != Round.Status.OPEN)]
+        return render(request, "labelling/own_rounds.html", {"rows": rows})
+    every = list(collection.rounds.all())
+    found = progress.progress_of(every)
+    context = {"rounds": [(round, found[round.pk], round in own) for round in every], "has_usages": collection.usages.exists()}
+    return render(request, "labelling/rounds.html", context)
+
+
+@collection_view(Role.CURATOR)
+def detail(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
+    round = get_object_or_404(collection.rounds, pk=pk)
+    form = posted(SeatForm, request, collection=collection)
+    if form.is_valid():
+        with errors_on(form):
+            seats.seat_person(round, form.cleaned_data["person"])
+            return redirect(round)
+    questionnaire = questionnaire_of(round)
+    flags = Assignment.objects.filter(item__in=round.items.filter(is_flagged=True), state=State.FLAGGED)
+    context = {
+        "round": round,
+        "form": form,
+        "progress": progress.progress_of([round])[round.pk],
+        "page": paginate(request, progress.people_in(round)),
+        "flags": flags.select_related("annotator", "item")[:100],
+        "questionnaire": questionnaire,
+        "results_url": questionnaire.results_url(round),
+        "may_label": round in seats.rounds_for(signed_in(request), collection),
+        "is_teams_own": round.kind not in (Round.Kind.CROWD, Round.Kind.IMPORTED),
+        "groups": volunteers.described_groups(round),
+    }
+    return render(request, "labelling/round.html", context)
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def set_status(request: HttpRequest, collection: Collection, pk: int, status: str) -> HttpResponse:
+    round = get_object_or_404(collection.rounds, pk=pk)
+    rounds.set_status(round, status)
+    return redirect(round)
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def relabel(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
+    again = rounds.relabel(get_object_or_404(collection.rounds, pk=pk))
+    messages.success(request, "The earlier round is closed. Each person’s new answer replaces their old one.")
+    return redirect(again)

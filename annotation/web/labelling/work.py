@@ -1,0 +1,88 @@
+"""The labelling page, and the one request that it sends."""
+
+from typing import Annotated
+
+import msgspec
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST
+
+from annotation.labelling import annotators, answers, cards, dealing
+from annotation.labelling.questionnaires import questionnaire_of
+from annotation.labelling.seats import seat_for
+from annotation.labelling.wordings import as_html, current_wording
+from annotation.models.labelling import Seat
+from annotation.models.people import Wording
+from annotation.web.labelling.forms import SuggestionForm
+from slangq.errors import InputError
+from slangq.web.views import show_within, signed_in
+
+MOST_AT_ONCE = 200
+
+
+@ensure_csrf_cookie
+def work(request: HttpRequest, collection: str, pk: int) -> HttpResponse:
+    seat = seat_for(signed_in(request), collection, pk)
+    round, annotator = seat.round, seat.annotator
+    show_within(request, round.collection)
+    warning = current_wording(round.collection, Wording.Kind.WARNING)
+    if annotator.warning_seen_id != warning.pk:
+        if request.method != "POST":
+            return render(request, "labelling/warning.html", {"warning": as_html(warning.text), "annotator": annotator})
+        annotators.accept_warning(annotator, warning, blurs="blurs" in request.POST)
+        return redirect(request.get_full_path())
+
+    editing = request.GET.get("edit", "")
+    hand = dealing.hand_back(seat, int(editing)) if editing.isdecimal() else dealing.deal(seat, is_arriving=True)
+    start = cards.hand_for(seat, hand) | dealing.standing(seat)
+    start |= {
+        "outbox": f"slangq.outbox.{annotator.pk}.{round.pk}.",
+        "syncUrl": reverse("labelling:sync", args=[collection, pk]),
+        "returnUrl": reverse("labelling:history", args=[collection, pk]) if editing.isdecimal() else None,
+        "blurs": annotator.blurs,
+        "usesKeys": annotator.uses_keys,
+        "breakMinutes": annotator.break_minutes,
+    }
+    context = {
+        "round": round,
+        "annotator": annotator,
+        "start": msgspec.to_builtins(start, enc_hook=str.__str__),
+        "guidelines": as_html(round.guidelines.text if round.guidelines else questionnaire_of(round).instructions),
+        "suggestion_form": SuggestionForm(),
+    }
+    return render(request, "labelling/work.html", context)
+
+
+class Sync(msgspec.Struct):
+    submissions: Annotated[list[answers.Submission], msgspec.Meta(max_length=MOST_AT_ONCE)] = []
+    # The assignments that the browser holds. With none named, it wants no more for now.
+    holding: list[int] | None = None
+
+
+@require_POST
+def sync(request: HttpRequest, collection: str, pk: int) -> HttpResponse:
+    """Commit answers, then top up the hand. A receipt is sent only for what has been committed."""
+    seat = seat_for(signed_in(request), collection, pk)
+    try:
+        asked = msgspec.json.decode(request.body, type=Sync)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"The request could not be read: {error}") from error
+    reply: cards.Json = {"receipts": [receipt_for(seat, each) for each in asked.submissions]}
+    if asked.holding is not None:
+        reply |= cards.hand_for(seat, dealing.deal(seat), asked.holding)
+    return HttpResponse(msgspec.json.encode(reply, enc_hook=str.__str__), content_type="application/json")
+
+
+def receipt_for(seat: Seat, submission: answers.Submission) -> cards.Json:
+    try:
+        return cards.receipt(answers.submit(seat, submission))
+    except (InputError, Http404) as error:
+        return {"assignment": submission.assignment, "error": str(error)}
+
+
+@require_POST
+def stop(request: HttpRequest, collection: str, pk: int) -> HttpResponse:
+    dealing.put_down(seat_for(signed_in(request), collection, pk))
+    return redirect("labelling:index", collection)
