@@ -1,6 +1,8 @@
 """Importing a stage's jobs registers them."""
 
 from annotation.corpus import jobs as corpus
+from annotation.labelling import label_import
+from annotation.releases import adoption, building
 from annotation.lexicon import jobs as lexicon
 
-__all__ = ["corpus", "lexicon"]
+__all__ = ["adoption", "building", "corpus", "label_import", "lexicon"]

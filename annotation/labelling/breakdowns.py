@@ -18,6 +18,7 @@ from slangq.errors import InputError
 from slangq.tables import csv_chunks
 
 GROUPINGS = ("round", "term", "category", "source")
+BREAKDOWNS = (*GROUPINGS, "annotator", "pair", "crowd", "disputed")
 # Nobody is pointed out on less evidence than this many labels.
 ENOUGH_LABELS = 20
 FAR_BELOW = 0.1
@@ -137,9 +138,9 @@ def report(study: Study, by: str = "", question: str = "") -> dict[str, Any]:
         elif by == "crowd":
             crowd = study.crowd(name)
             volunteers = [{"name": volunteer, **asdict(each)} for volunteer, each in crowd.volunteers]
-            figures["crowd"] = vars(crowd) | {"volunteers": volunteers}
+            figures |= {"by_crowd": volunteers, "crowd_ac1": {"mean": crowd.mean_ac1, "sd": crowd.sd_ac1}}
         elif by == "disputed":
-            figures["disputed"] = study.ratings(name).most_disputed().tolist()
+            figures["by_disputed"] = study.ratings(name).most_disputed().tolist()
         found[name] = figures
     return found
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from annotation.labelling.agreement import pair_of
+from annotation.labelling.label_files import NO_ANSWER
 from annotation.rules.agreement import Level, measure
 from annotation.rules.ratings import Ratings
 from slangq.errors import InputError
@@ -22,7 +23,6 @@ COLUMNS = [
     Column("annotator", ["annotator id", "rater", "coder", "worker", "worker id", "user", "judge"], required=False),
     Column("label", ["rating", "answer", "value", "annotation", "category", "score"], required=False),
 ]
-NO_ANSWER = {"", "na", "n/a", "#n/a", "nan", "null", "skip", "skipped", "*", "-", "."}
 NUMBERED = re.compile(r"(.*?\D)\d+")
 MOST_CATEGORIES = 100
 MOST_PAIRS = 200

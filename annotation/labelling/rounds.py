@@ -106,7 +106,7 @@ def relabel(round: Round) -> Round:
 
 @transaction.atomic
 def set_status(round: Round, status: str) -> None:
-    if status not in Round.Status:
+    if status not in Round.Status.values:
         raise InputError(f"A round’s status is one of: {', '.join(Round.Status.values)}.")
     if round.kind == Round.Kind.IMPORTED:
         raise InputError("Imported labels have no queue to open or close.")

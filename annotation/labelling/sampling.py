@@ -56,6 +56,8 @@ def is_disputed(votes: Sequence[Sequence[str]]) -> bool:
 
 
 def pool_of(collection: Collection, pool: str) -> QuerySet[Usage]:
+    if pool not in Pool.values:
+        raise InputError(f"The pool must be one of: {', '.join(Pool.values)}.")
     usages = Usage.objects.filter(collection=collection)
     if pool in (Pool.LABELLED, Pool.DISPUTED):
         return labelled(usages)

@@ -38,6 +38,11 @@ class Preview:
     waiting_for_labels: int
     waiting_for_adjudication: int
 
+    def summary(self) -> dict[str, Any]:
+        reasons = [{"tier": tier, "reason": reason, "count": count} for tier, reason, count in self.reasons]
+        waiting = {name: getattr(self, name) for name in ("unlabelled", "waiting_for_labels", "waiting_for_adjudication")}
+        return self.tiers | waiting | {"reasons": reasons}
+
 
 def preview(collection: Collection, policy: Policy) -> Preview:
     decisions = decide(collection, policy)
@@ -46,7 +51,7 @@ def preview(collection: Collection, policy: Policy) -> Preview:
         reasons[decision.tier, decision.reason] += count
     return Preview(
         decisions,
-        tiers={tier: sum(n for (each, _), n in reasons.items() if each == tier) for tier in Tier},
+        tiers={tier.value: sum(n for (each, _), n in reasons.items() if each == tier) for tier in Tier},
         reasons=sorted(((*key, n) for key, n in reasons.items()), key=lambda row: (row[0].strictness, -row[2])),
         unlabelled=collection.usages.count() - len(decisions),
         waiting_for_labels=reasons[Tier.INTERNAL, Reason.TOO_FEW],
@@ -59,8 +64,7 @@ def start_build(collection: Collection, policy: str = Policy.CAUTIOUS, notes: st
 
 
 def build(work: Work) -> None:
-    collection, params = work.job.collection, work.job.params
-    assert collection
+    collection, params = work.collection, work.job.params
     decisions = decide(collection, Policy(params["policy"]))
     if not decisions:
         raise InputError("Nothing has been labelled yet. Run a round, or import labels, and build again.")

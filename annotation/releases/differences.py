@@ -9,13 +9,14 @@ from slangq.accounts.models import User
 
 Key = TypeVar("Key", bound=Hashable)
 
+KINDS = ("changed", "removed", "added")
 ITEM_FIELDS = {"tier": "tier", "sense": "sense__number", "harm": "harm", "in-group": "in_group", "split": "split"}
 SENSE_FIELDS = ("definition", "alternatives", "variants", "tags", "synonyms")
 
 
 class Difference(NamedTuple):
     key: Any
-    kind: str  # added, removed or changed
+    kind: str
     pk: int  # of the newer row, if there is one
     changes: list[tuple[str, Any, Any]]
 
@@ -29,7 +30,7 @@ def compare(older: Mapping[Key, Any], newer: Mapping[Key, Any], fields: tuple[st
         elif older[key][1:] != row[1:]:
             pairs = zip(fields, older[key][1:], row[1:], strict=True)
             found.append(Difference(key, "changed", row[0], [pair for pair in pairs if pair[1] != pair[2]]))
-    return sorted(found, key=lambda each: (each.kind != "changed", each.kind != "removed", each.key))
+    return sorted(found, key=lambda each: (KINDS.index(each.kind), each.key))
 
 
 def item_differences(user: User, older: Release, newer: Release) -> list[Difference]:

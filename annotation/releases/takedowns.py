@@ -7,10 +7,14 @@ from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from annotation.models.corpus import Sentence, Withdrawal
+from annotation.models.lexicon import Example
 from annotation.models.people import Annotator
 from annotation.models.releases import Release, ReleaseItem, Removal, TakedownRequest
 from annotation.releases.freezing import revise
 from annotation.releases.removals import forget, record_removal
+from slangq.errors import InputError
+from slangq.tiers import Tier
+from annotation.rules.cleaning import tidy
 from annotation.rules.text import fingerprint
 from annotation.visibility import sentences_for
 from slangq.accounts import audit
@@ -34,14 +38,26 @@ def ask_for_takedown(request: TakedownRequest) -> None:
     )
 
 
+def exactly(collection: Collection, quote: str) -> Q:
+    keyed = ReleaseItem.objects.filter(release__in=collection.releases.all(), tier__in=list(Tier), key__in=KEY.findall(quote.lower()))
+    return Q(fingerprint=fingerprint(tidy(quote))) | Q(pk__in=keyed.values("sentence"))
+
+
 def matches(user: User, collection: Collection, quote: str) -> QuerySet[Sentence]:
     """The sentences that a quotation, a part of one or an item's id may mean."""
     quote = quote.strip().strip("\"“”'‘’…").strip()
     if not quote:
         return Sentence.objects.none()
-    keyed = ReleaseItem.objects.filter(release__collection=collection, key__in=KEY.findall(quote.lower()))
-    found = Q(fingerprint=fingerprint(quote)) | Q(text__icontains=quote) | Q(pk__in=keyed.values("sentence"))
+    found = exactly(collection, quote) | Q(text__icontains=quote)
     return sentences_for(user).filter(found, collection=collection).order_by("pk")
+
+
+def the_one_meant(user: User, collection: Collection, quote: str) -> Sentence:
+    """For callers who see no list to choose from: a part of a sentence is not enough."""
+    found = sentences_for(user).filter(exactly(collection, quote), collection=collection)
+    if len(set(found.values_list("fingerprint", flat=True))) != 1:
+        raise InputError("Give one item’s id, or one sentence of this collection in full.")
+    return found[0]
 
 
 @transaction.atomic
@@ -60,6 +76,7 @@ def take_down(sentence: Sentence, *, by: User) -> Removal:
         if request.quote.strip().lower() in keys or fingerprint(request.quote) == sentence.fingerprint:
             request.delete()
     Sentence.objects.filter(pk__in=copies).delete()
+    Example.objects.filter(source__collection=collection, fingerprint=sentence.fingerprint).delete()
     for text in copies.values():
         collection.sentences.filter(before__contains=text[-EDGE:]).update(before="")
         collection.sentences.filter(after__contains=text[:EDGE]).update(after="")

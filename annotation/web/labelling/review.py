@@ -36,8 +36,8 @@ def decide_suggestion(request: HttpRequest, collection: Collection, pk: int, dec
 @collection_view(Role.CURATOR)
 def entries(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
     round = get_object_or_404(collection.rounds, pk=pk, questionnaire="entries")
-    if request.method == "POST":
-        sense = adopt_fix(round, request.POST.get("fix", ""), by=signed_in(request))
+    if (fix := request.POST.get("fix", "")).isdecimal():
+        sense = adopt_fix(round, int(fix), by=signed_in(request))
         messages.success(request, f"“{sense.term}” has its new definition.")
         return redirect(request.get_full_path())
     found = validations(round)
@@ -48,7 +48,7 @@ def entries(request: HttpRequest, collection: Collection, pk: int) -> HttpRespon
 
 @collection_view(Role.CURATOR)
 def wording(request: HttpRequest, collection: Collection, kind: str) -> HttpResponse:
-    if kind not in Wording.Kind:
+    if kind not in Wording.Kind.values:
         raise Http404("No such text.")
     current = current_wording(collection, kind)
     form = posted(WordingForm, request, initial={"text": current.text})

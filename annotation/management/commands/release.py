@@ -1,0 +1,107 @@
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from django_typer.management import command
+from typer import Argument, Option
+
+from annotation.management.reading import Licence, SourceName
+from annotation.releases import building, differences, publishing, takedowns
+from annotation.releases.adoption import start_adoption
+from annotation.releases.statistics import tier_counts
+from annotation.rules.gate import EXPLANATIONS, Policy
+from slangq.jobs.terminal import follow
+from slangq.management.base import AsJson, CollectionName, SlangqCommand
+
+
+class Part(StrEnum):
+    PUBLIC = "public"
+    RESTRICTED = "restricted"
+
+
+Version = Annotated[int | None, Option("--release", help="A version number; by default the newest, a draft too.")]
+
+
+class Command(SlangqCommand):
+    help = "Build, import, publish and export releases."
+
+    @command()
+    def preview(self, collection: CollectionName, policy: Policy = Policy.CAUTIOUS, as_json: AsJson = False) -> None:
+        """Show what a release would hold now."""
+        found = building.preview(self.collection(collection), policy)
+        reasons = [f"{count:,} {tier}: {EXPLANATIONS[reason]}" for tier, reason, count in found.reasons]
+        self.report(found.summary() if as_json else found.summary() | {"reasons": reasons}, as_json)
+
+    @command()
+    def build(self, collection: CollectionName, policy: Policy = Policy.CAUTIOUS, notes: str = "", as_json: AsJson = False) -> None:
+        """Freeze the labelled usages as a draft."""
+        self.report(follow(building.start_build(self.collection(collection), policy, notes, by=self.user)).result, as_json)
+
+    @command(name="import")
+    def import_file(
+        self,
+        file: Path,
+        collection: CollectionName,
+        tier: Annotated[Part, Option(help="Who may see the set’s sentences.", case_sensitive=False)],
+        source: SourceName = "",
+        licence: Licence = "",
+        as_json: AsJson = False,
+    ) -> None:
+        """Adopt a ready-made set, with the columns term, definition and sentence, as a draft."""
+        job = start_adoption(self.collection(collection, create=True), file, tier, source=source, licence=licence, by=self.user)
+        self.report(follow(job).result, as_json)
+
+    @command()
+    def publish(
+        self,
+        collection: CollectionName,
+        licence: Annotated[str, Option(help="The release’s own licence, such as CC-BY-4.0.")],
+        creators: Annotated[str, Option(help="As a citation should name them.")] = "",
+        version: Version = None,
+    ) -> None:
+        """Give a draft its public page. This cannot be undone."""
+        release = publishing.release_numbered(self.collection(collection), version)
+        publishing.publish(release, licence=licence, creators=creators, by=self.user)
+        self.stdout.write(f"Published {release} at {release.public_path}")
+
+    @command()
+    def export(
+        self,
+        collection: CollectionName,
+        out: Annotated[Path, Option(help="The folder to write to.")],
+        tier: Annotated[Part, Option(case_sensitive=False)] = Part.PUBLIC,
+        version: Version = None,
+        as_json: AsJson = False,
+    ) -> None:
+        """Write one part of a release, with its data card and task files."""
+        from annotation.releases.export.bundle import export_to
+
+        release = publishing.release_numbered(self.collection(collection), version)
+        self.report(export_to(self.user, release, tier.value, out), as_json)
+
+    @command(name="list")
+    def list_releases(self, collection: CollectionName, as_json: AsJson = False) -> None:
+        """Show each version."""
+        for release in self.collection(collection).releases.all():
+            row = {"version": release.version, "revision": release.revision, "content_hash": release.content_hash}
+            row |= {"status": "published" if release.is_published else "draft", **tier_counts(release)}
+            if as_json:
+                self.write_lines([row])
+            else:
+                self.stdout.write("v{version}.{revision}  {status:<9}  {content_hash:.12}  {public:,} public, {restricted:,} restricted".format_map(row))
+
+    @command()
+    def diff(self, older: int, newer: int, collection: CollectionName, as_json: AsJson = False) -> None:
+        """Count what changed between two versions."""
+        pair = [publishing.release_numbered(self.collection(collection), version) for version in (older, newer)]
+        found = {"items": differences.item_differences(self.user, *pair), "senses": differences.sense_differences(*pair)}
+        counts = {what: Counter(each.kind for each in changes) for what, changes in found.items()}
+        self.report({f"{what}_{kind}": counts[what][kind] for what in counts for kind in differences.KINDS}, as_json)
+
+    @command(name="take-down")
+    def take_down(self, quote: Annotated[str, Argument(help="An item’s id, or the sentence.")], collection: CollectionName, as_json: AsJson = False) -> None:
+        """Delete a sentence and its copies from every version, for good."""
+        removal = takedowns.take_down(takedowns.the_one_meant(self.user, self.collection(collection), quote), by=self.user)
+        versions = sorted({item["version"] for item in removal.items})
+        self.report({"versions": versions, "downloaders": removal.downloaders, "anonymous_downloads": removal.anonymous_downloads}, as_json)
