@@ -11,7 +11,7 @@ from annotation.labelling.answers import sense_id
 from annotation.labelling.decisions import decide, harmful_elsewhere
 from annotation.labelling.questionnaires import checked
 from annotation.models.corpus import Usage
-from annotation.models.labelling import Assignment, Item, Purpose, State, Verdict
+from annotation.models.labelling import Assignment, Item, Purpose, Round, State, Verdict
 from annotation.questionnaires import questions_about_usage
 from annotation.labelling.harm import heed
 from annotation.models.releases import ReleaseItem
@@ -86,6 +86,11 @@ def adjudicate(
     audit.record(by, usage.collection, "usage.adjudicated", f"usage {usage.pk}", f"harm: {values.get('harm', '–')}")
     heed(usage.collection, [usage.pk], after_verdict=True)
     return verdict
+
+
+def flags_in(round: Round) -> QuerySet[Assignment]:
+    flags = Assignment.objects.filter(item__in=round.items.filter(is_flagged=True), state=State.FLAGGED)
+    return flags.select_related("annotator", "item").order_by("pk")
 
 
 @transaction.atomic

@@ -29,7 +29,8 @@ from slangq.jobs.models import Job
 from slangq.jobs.work import Work
 from slangq.tables import Table, read_table
 from slangq.tables.files import UserFile
-from slangq.uploads import discard_file, located, reference
+from annotation.lexicon.jobs import discard_file
+from slangq.uploads import located, reference
 
 MOST_LABELS = 2_000_000
 DEFAULT_ROUND = "Imported labels"

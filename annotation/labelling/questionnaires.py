@@ -96,6 +96,10 @@ def questionnaire_of(round: Round) -> Questionnaire:
     return _questionnaires[round.questionnaire]
 
 
+def guidelines_of(round: Round) -> str:
+    return round.guidelines.text if round.guidelines else questionnaire_of(round).instructions
+
+
 def in_words(questions: Sequence[Question], values: Mapping[str, str]) -> list[str]:
     """The chosen option's label for each question, or nothing where it was not answered."""
     return [

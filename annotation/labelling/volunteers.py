@@ -20,13 +20,12 @@ from annotation.models.people import Annotator, Wording
 from annotation.releases.takedowns import erase_votes
 from annotation.rules.consensus import YES
 from slangq.accounts import audit, invitations
-from slangq.accounts.models import Role, User
+from slangq.accounts.models import Role, User, new_token
 from slangq.errors import InputError
 
 SMALLEST_GROUP = 5
 COLOURS = "amber azure cedar coral dusky fern hazel indigo jade lilac maple olive pearl russet sage teal"
 CREATURES = "badger curlew dolphin finch gecko heron ibis lark marten newt oriole plover quail robin tern wren"
-WAY_BACK = "volunteer way back"
 
 
 @transaction.atomic
@@ -65,6 +64,7 @@ def join(
     volunteer.call, volunteer.consent, volunteer.consented_on = call, consent, timezone.localdate()
     volunteer.warning_seen = current_wording(collection, Wording.Kind.WARNING)
     volunteer.sees_sensitive, volunteer.self_description = sees_sensitive, list(self_description)
+    volunteer.return_token = volunteer.return_token or new_token()
     volunteer.save()
     Seat.objects.get_or_create(round=call.round, annotator=volunteer)
     return volunteer
@@ -86,18 +86,13 @@ def forget_description(volunteer: Annotator) -> None:
 
 
 def way_back(volunteer: Annotator) -> str:
-    """A private link that signs the volunteer in. It is a signature, so nothing about it is stored."""
-    token = signing.Signer(salt=WAY_BACK, sep=".").sign(volunteer.name)
-    return settings.SITE_URL + reverse("volunteers:return", args=[token])
+    """A private link that signs the volunteer in, as often as they like."""
+    return settings.SITE_URL + reverse("volunteers:return", args=[volunteer.return_token])
 
 
 def returning_volunteer(token: str) -> Annotator:
     """The link works only for an account that is nothing but a volunteer."""
-    try:
-        name = signing.Signer(salt=WAY_BACK, sep=".").unsign(token)
-    except signing.BadSignature:
-        name = ""
-    found = Annotator.objects.filter(user__username=name, user__is_active=True).exclude(consent=None).first()
+    found = Annotator.objects.filter(return_token=token, user__is_active=True).first()
     if not found or not found.user or not is_only_a_volunteer(found.user):
         raise InputError("This link does not lead to a volunteer. It may be incomplete, or its data was deleted.")
     return found
@@ -137,6 +132,8 @@ def data_of(volunteer: Annotator) -> dict[str, Any]:
 @transaction.atomic
 def leave(volunteer: Annotator) -> None:
     """Delete the volunteer with every answer, in releases too. Their places go to others."""
+    if not volunteer.is_volunteer:
+        raise InputError("Only a volunteer’s answers can be deleted this way. Ask a curator.")
     for round in Round.objects.filter(seats__annotator=volunteer):
         places.lock_round(round)
     for item in volunteer.assignments.filter(state__in=places.HOLDS_A_PLACE).values_list("item", flat=True):

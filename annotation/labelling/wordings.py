@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from annotation.models.people import Wording
 from slangq.accounts.models import Collection
+from slangq.errors import InputError
 
 # Raw HTML stays text, and an image would be fetched from a third party.
 MARKDOWN = MarkdownIt("js-default").disable("image")
@@ -19,6 +20,13 @@ def current_wording(collection: Collection, kind: str) -> Wording:
         return found
     text = (files("annotation.labelling") / "defaults" / f"{kind}.md").read_text(encoding="utf-8")
     return Wording.objects.get_or_create(collection=collection, kind=kind, version=1, defaults={"text": text})[0]
+
+
+def wording_numbered(collection: Collection, kind: str, version: int) -> Wording:
+    newest = current_wording(collection, kind)
+    if not 1 <= version <= newest.version:
+        raise InputError(f"The {kind} have no version {version}; the newest is {newest.version}.")
+    return collection.wordings.get(kind=kind, version=version)
 
 
 @transaction.atomic

@@ -69,6 +69,7 @@ class Annotator(models.Model):
     # Volunteers
     call = models.ForeignKey("annotation.Call", models.SET_NULL, null=True, related_name="volunteers")
     consent = models.ForeignKey(Wording, models.RESTRICT, null=True, related_name="+")
+    return_token = models.CharField(max_length=40, blank=True, db_index=True)
     consented_on = models.DateField(null=True)
     self_description = models.JSONField(default=list)
 

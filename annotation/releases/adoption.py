@@ -28,7 +28,8 @@ from slangq.jobs.work import Work
 from slangq.tables import Column, Row, Table, read_table
 from slangq.tables.files import UserFile
 from slangq.tiers import Tier
-from slangq.uploads import discard_file, located, reference
+from annotation.lexicon.jobs import discard_file
+from slangq.uploads import located, reference
 
 MOST_ROWS = 1_000_000
 OPTIONAL = {

@@ -38,6 +38,9 @@ class Preview:
     waiting_for_labels: int
     waiting_for_adjudication: int
 
+    def usages(self, reason: str = "") -> list[int]:
+        return sorted(usage for usage, decision in self.decisions.items() if reason in ("", decision.reason))
+
     def summary(self) -> dict[str, Any]:
         reasons = [{"tier": tier, "reason": reason, "count": count} for tier, reason, count in self.reasons]
         waiting = {name: getattr(self, name) for name in ("unlabelled", "waiting_for_labels", "waiting_for_adjudication")}

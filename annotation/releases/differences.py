@@ -20,6 +20,9 @@ class Difference(NamedTuple):
     pk: int  # of the newer row, if there is one
     changes: list[tuple[str, Any, Any]]
 
+    def described(self) -> dict[str, Any]:
+        return {"id": self.key, "kind": self.kind, "changes": {field: pair for field, *pair in self.changes}}
+
 
 def compare(older: Mapping[Key, Any], newer: Mapping[Key, Any], fields: tuple[str, ...]) -> list[Difference]:
     """Each value is a row's id followed by its `fields`."""

@@ -1,4 +1,6 @@
 from django.db import transaction
+from django.db.models import QuerySet
+from annotation.models.lexicon import Source
 from django.utils import timezone
 
 from annotation.models.releases import Release
@@ -18,10 +20,10 @@ def release_numbered(collection: Collection, version: int | None = None) -> Rele
     raise InputError(f"{collection} has no {which}.")
 
 
-def unlicensed_sources(release: Release) -> list[str]:
-    """A source that may not be redistributed needs no licence: none of its text goes out."""
-    used = release.collection.sources.filter(pk__in=[source["id"] for source in release.sources])
-    return list(used.filter(licence="", is_redistributable=True).values_list("name", flat=True))
+def sources_of(release: Release) -> QuerySet[Source]:
+    """As they now stand. One that may not be redistributed is not among them: none of its text goes out."""
+    used = [source["id"] for source in release.sources]
+    return release.collection.sources.filter(pk__in=used, is_redistributable=True)
 
 
 @transaction.atomic
@@ -30,8 +32,8 @@ def publish(release: Release, *, licence: str, creators: str = "", by: User) -> 
         raise InputError(f"{release} is already published.")
     if not licence.strip():
         raise InputError("Name the licence under which the release is published.")
-    if missing := unlicensed_sources(release):
-        names = ", ".join(f"“{name}”" for name in missing)
+    if missing := sources_of(release).filter(licence=""):
+        names = ", ".join(f"“{source}”" for source in missing)
         raise InputError(f"Publishing needs a stated licence for every source, and there is none for {names}.")
     holds.reconsider_release(release)
     # Licences are often stated only now. A source that has since been deleted keeps its frozen description.

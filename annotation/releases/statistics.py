@@ -1,6 +1,7 @@
 """Counts of a release's items. They are taken afresh, so that they follow withdrawals."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from django.db.models import Count
@@ -13,9 +14,9 @@ SMALLEST_SHOWN = 5
 BREAKDOWNS = (*Tag.Kind.values, "term", "source", "variety")
 
 
-def tier_counts(release: Release) -> dict[str, int]:
+def tier_counts(release: Release, tiers: Iterable[Tier] = Tier) -> dict[str, int]:
     counted = dict(release.items.values_list("tier").annotate(Count("*")))
-    return {tier.value: counted.get(tier, 0) for tier in Tier}
+    return {tier.value: counted.get(tier, 0) for tier in tiers}
 
 
 def restricted_total(release: Release) -> str:

@@ -1,16 +1,80 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.utils.text import slugify
 
-from slangq.accounts.models import Collection
-from slangq.web.views import collection_view
+from annotation.lexicon.starters import STARTERS
+from annotation.overview import overview_of, start_collection
+from annotation.releases.browsing import published_sets
+from slangq.accounts.models import Collection, Role
+from slangq.accounts.roles import collections_for, roles_in
+from slangq.jobs.models import ACTIVE
+from slangq.web.forms import posted
+from slangq.web.views import administrator_view, collection_view, signed_in
+
+
+class SettingsForm(forms.ModelForm[Collection]):
+    class Meta:
+        model = Collection
+        fields = ["name", "community", "description", "asks_in_group"]
+        help_texts = {"description": "Shown to volunteers, and on the public page of each release."}
+
+
+class NewCollectionForm(SettingsForm):
+    slug = forms.SlugField(label="Short name", required=False, max_length=50, help_text="For addresses and commands. By default it is made from the name.")
+    starter = forms.ChoiceField(
+        label="Start from",
+        required=False,
+        widget=forms.RadioSelect,
+        initial="",
+        choices=lambda: [("", "An empty lexicon"), *((name, f"{each.title}: {each.size} terms") for name, each in STARTERS.items())],
+        help_text="The starter lexicons are model-written drafts, for your community to correct.",
+    )
+
+    field_order = ["name", "community", "starter"]
+
+    class Meta(SettingsForm.Meta):
+        fields = [*SettingsForm.Meta.fields, "slug"]
+
+    def clean_slug(self) -> str:
+        if slug := slugify(self.cleaned_data["slug"] or self.cleaned_data.get("name", ""))[:50]:
+            return slug
+        raise forms.ValidationError("Give a short name in Latin letters or digits.")
 
 
 @login_not_required
 def home(request: HttpRequest) -> HttpResponse:
-    return render(request, "base.html")
+    context: dict[str, Any] = {"sets": published_sets(), "collections": collections_for(request.user)}
+    if request.user.is_authenticated:
+        context["requests"] = signed_in(request).access_requests.select_related("release__collection")
+    return render(request, "collections/home.html", context)
+
+
+@administrator_view
+def create(request: HttpRequest) -> HttpResponse:
+    form = posted(NewCollectionForm, request)
+    if form.is_valid():
+        return redirect(start_collection(form.instance, form.cleaned_data["starter"], by=signed_in(request)))
+    return render(request, "collections/new.html", {"form": form})
 
 
 @collection_view()
 def overview(request: HttpRequest, collection: Collection) -> HttpResponse:
-    return render(request, "collections/frame.html")
+    roles = roles_in(request.user, collection)
+    if Role.CURATOR not in roles:
+        return redirect("evaluation:index" if Role.RESEARCHER in roles else "labelling:index", collection.slug)
+    context = {"overview": overview_of(collection), "jobs": collection.jobs.filter(status__in=ACTIVE)}
+    return render(request, "collections/overview.html", context)
+
+
+@collection_view(Role.CURATOR)
+def settings(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form = posted(SettingsForm, request, instance=Collection.objects.get(pk=collection.pk))
+    if form.is_valid():
+        messages.success(request, "Saved.")
+        return redirect(form.save())
+    return render(request, "collections/settings.html", {"form": form})

@@ -5,9 +5,13 @@ from annotation.web import collections
 urlpatterns = [
     path("", collections.home, name="home"),
     path("c/<slug:collection>/", collections.overview, name="collection"),
+    path("c/<slug:collection>/settings/", collections.settings, name="collection-settings"),
+    path("collections/new/", collections.create, name="new-collection"),
     path("c/<slug:collection>/lexicon/", include("annotation.web.lexicon.urls")),
     path("c/<slug:collection>/corpus/", include("annotation.web.corpus.urls")),
     path("c/<slug:collection>/labelling/", include("annotation.web.labelling.urls")),
     path("c/<slug:collection>/releases/", include("annotation.web.releases.urls")),
+    path("c/<slug:collection>/access/", include("annotation.web.access")),
+    path("", include("annotation.web.volunteers")),
     path("data/", include("annotation.web.public.urls")),
 ]

@@ -61,8 +61,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
             )
             login(request, volunteer.user)
             return redirect("labelling:work", collection.slug, call.round_id)
-        form.data = form.data.copy()  # type: ignore[attr-defined]
-        form.data["consent_version"] = consent.version  # type: ignore[index]
+        form.data = request.POST.dict() | {"consent_version": consent.version, "consents": False}
     warning = current_wording(collection, Wording.Kind.WARNING)
     context = {"form": form, "call": call, "warning": as_html(warning.text), "consent": as_html(consent.text)}
     return render(request, "volunteers/join.html", context)
@@ -92,7 +91,7 @@ def own(request: HttpRequest, collection: Collection) -> HttpResponse:
     context = {
         "volunteer": volunteer,
         "rows": [(round, done.get(round.pk, 0)) for round in rounds_for(user, collection)],
-        "way_back": volunteers.way_back(volunteer) if volunteers.is_only_a_volunteer(user) else None,
+        "way_back": volunteers.way_back(volunteer) if volunteer.return_token and volunteers.is_only_a_volunteer(user) else None,
         "has_finished": volunteers.has_finished(volunteer),
     }
     return render(request, "volunteers/own.html", context)

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.labelling import progress, rounds, seats, volunteers
+from annotation.labelling import adjudication, progress, rounds, seats, volunteers
 from annotation.labelling.questionnaires import questionnaire_of
 from annotation.models.labelling import Assignment, Round, State
 from annotation.web.labelling.forms import SeatForm
@@ -39,13 +39,12 @@ def detail(request: HttpRequest, collection: Collection, pk: int) -> HttpRespons
             seats.seat_person(round, form.cleaned_data["person"])
             return redirect(round)
     questionnaire = questionnaire_of(round)
-    flags = Assignment.objects.filter(item__in=round.items.filter(is_flagged=True), state=State.FLAGGED)
     context = {
         "round": round,
         "form": form,
         "progress": progress.progress_of([round])[round.pk],
         "page": paginate(request, progress.people_in(round)),
-        "flags": flags.select_related("annotator", "item")[:100],
+        "flags": adjudication.flags_in(round)[:100],
         "questionnaire": questionnaire,
         "results_url": questionnaire.results_url(round),
         "may_label": round in seats.rounds_for(signed_in(request), collection),

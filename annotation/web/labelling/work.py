@@ -10,7 +10,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from annotation.labelling import annotators, answers, cards, dealing
-from annotation.labelling.questionnaires import questionnaire_of
+from annotation.labelling.questionnaires import guidelines_of
 from annotation.labelling.seats import seat_for
 from annotation.labelling.wordings import as_html, current_wording
 from annotation.models.labelling import Seat
@@ -49,7 +49,7 @@ def work(request: HttpRequest, collection: str, pk: int) -> HttpResponse:
         "round": round,
         "annotator": annotator,
         "start": msgspec.to_builtins(start, enc_hook=str.__str__),
-        "guidelines": as_html(round.guidelines.text if round.guidelines else questionnaire_of(round).instructions),
+        "guidelines": as_html(guidelines_of(round)),
         "suggestion_form": SuggestionForm(),
     }
     return render(request, "labelling/work.html", context)

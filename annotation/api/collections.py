@@ -1,0 +1,73 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
+
+from annotation.lexicon.starters import STARTERS
+from annotation.overview import overview_of, start_collection
+from slangq.accounts.models import Collection, Role
+from slangq.accounts.roles import collection_for, collections_for
+from slangq.api.views import ViewSet
+
+
+class CollectionSerializer(serializers.ModelSerializer[Collection]):
+    class Meta:
+        model = Collection
+        fields = ["slug", "name", "community", "description", "asks_in_group", "created_at"]
+        read_only_fields = ["slug"]
+
+
+class NewCollectionSerializer(CollectionSerializer):
+    starter = serializers.ChoiceField(list(STARTERS), required=False, write_only=True)
+
+    class Meta(CollectionSerializer.Meta):
+        fields = [*CollectionSerializer.Meta.fields, "starter"]
+        read_only_fields: list[str] = []
+
+    def validate_slug(self, slug: str) -> str:
+        if slug != slug.lower():
+            raise serializers.ValidationError("Write it in lower case.")
+        return slug
+
+
+class CollectionViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModelMixin, mixins.UpdateModelMixin, ViewSet):
+    """The collections in which you have a role. The site administrator creates them, and curators change them."""
+
+    serializer_class = CollectionSerializer
+    lookup_field, lookup_url_kwarg, lookup_value_converter = "slug", "collection", "slug"
+    http_method_names = ["get", "post", "patch", "head", "options"]
+
+    def get_serializer_class(self) -> Any:
+        return NewCollectionSerializer if self.action == "create" else CollectionSerializer
+
+    def visible(self) -> QuerySet[Collection]:
+        return collections_for(self.user)
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if self.action == "create" and not self.user.is_superuser:
+            raise PermissionDenied("This is for the site administrator.")
+        if self.action in ("partial_update", "overview"):
+            collection_for(self.user, self.kwargs["collection"], Role.CURATOR)
+
+    def perform_create(self, serializer: serializers.BaseSerializer[Collection]) -> None:
+        starter = serializer.validated_data.pop("starter", "")
+        serializer.instance = start_collection(Collection(**serializer.validated_data), starter, by=self.user)
+
+    @extend_schema(responses=dict)
+    @action(detail=True)
+    def overview(self, request: Request, collection: str) -> Response:
+        """The counts of each stage, and what waits for a curator."""
+        found = overview_of(self.get_object())
+        return Response(vars(found) | {"newest": found.newest and found.newest.version})
+
+
+router = SimpleRouter(use_regex_path=False)
+router.register("collections", CollectionViewSet, "collection")
+urlpatterns = router.urls

@@ -1,0 +1,163 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.labelling import adjudication, suggestions
+from annotation.labelling.annotators import annotator_for
+from annotation.labelling.decisions import decision_on
+from annotation.labelling.examples import examples_of, write_example
+from annotation.labelling.seats import LABELLERS
+from annotation.labelling.wordings import current_wording, reword
+from annotation.models.corpus import Usage
+from annotation.models.labelling import Suggestion, Verdict
+from annotation.models.people import Wording
+from annotation.questionnaires import questions_about_usage
+from annotation.visibility import log_shown, usages_for
+from slangq.accounts.models import Role
+from slangq.accounts.roles import collection_for
+from slangq.api.views import CollectionViewSet
+
+
+class SuggestionSerializer(serializers.ModelSerializer[Suggestion]):
+    by = serializers.StringRelatedField[Any]()
+
+    class Meta:
+        model = Suggestion
+        fields = ["id", "term", "definition", "by", "status"]
+        read_only_fields = ["status"]
+
+
+class SuggestionDecisionSerializer(serializers.Serializer[Any]):
+    status = serializers.ChoiceField([Suggestion.Status.ACCEPTED.value, Suggestion.Status.DECLINED.value])
+    definition = serializers.CharField(default="", max_length=1000, help_text="Your rewording, if any.")
+
+
+class SuggestionViewSet(mixins.ListModelMixin, mixins.CreateModelMixin, CollectionViewSet):
+    """Missing terms and senses. Anyone who labels can suggest one; curators list and decide them."""
+
+    serializer_class = SuggestionSerializer
+    writers = LABELLERS
+    filterset_fields = ["status"]
+
+    def visible(self) -> QuerySet[Suggestion]:
+        return collection_for(self.user, self.collection.slug, Role.CURATOR).suggestions.select_related("by")
+
+    def perform_create(self, serializer: serializers.BaseSerializer[Suggestion]) -> None:
+        serializer.instance = suggestions.suggest(annotator_for(self.user, self.collection), **serializer.validated_data)
+
+    @extend_schema(request=SuggestionDecisionSerializer)
+    @action(detail=True, methods=["post"])
+    def decide(self, request: Request, collection: str, pk: int) -> Response:
+        """Accept it into the lexicon, or decline it."""
+        suggestion = self.get_object()
+        suggestions.decide(suggestion, **self.parsed(SuggestionDecisionSerializer), by=self.user)
+        return Response(SuggestionSerializer(suggestion).data)
+
+
+class ReviewedUsageSerializer(serializers.ModelSerializer[Usage]):
+    term = serializers.CharField(source="term.headword")
+    sentence = serializers.CharField(source="sentence.text")
+
+    class Meta:
+        model = Usage
+        fields = ["id", "term", "sentence", "spans"]
+        read_only_fields = ["spans"]
+
+
+class VerdictSerializer(serializers.ModelSerializer[Verdict]):
+    values = serializers.DictField(child=serializers.CharField())
+    seen = serializers.ListField(child=serializers.IntegerField(), help_text="The `answer` of each response that you read.")
+
+    class Meta:
+        model = Verdict
+        fields = ["usage", "values", "reason", "seen", "is_example", "at"]
+        read_only_fields = ["usage"]
+
+
+class AdjudicationViewSet(CollectionViewSet):
+    """Verdicts on usages, by the usage’s id."""
+
+    serializer_class = ReviewedUsageSerializer
+    filter_backends = []
+
+    def visible(self) -> QuerySet[Usage]:
+        return usages_for(self.user).filter(collection=self.collection).select_related("sentence", "term")
+
+    def shown(self, ids: list[int]) -> list[dict[str, Any]]:
+        usages = self.visible().in_bulk(ids)
+        log_shown(self.user, [usage.sentence_id for usage in usages.values()], "adjudication")
+        return [ReviewedUsageSerializer(usages[pk]).data for pk in ids]
+
+    @extend_schema(parameters=[OpenApiParameter("ground", enum=list(adjudication.GROUNDS))])
+    def list(self, request: Request, collection: str) -> Response:
+        """The usages that wait for a verdict, each with its `ground`."""
+        waiting, chosen = adjudication.waiting(self.collection), request.query_params.get("ground")
+        page: Any = self.paginate_queryset([usage for usage, ground in waiting.items() if chosen in (None, ground)])  # type: ignore[arg-type]
+        return self.get_paginated_response([row | {"ground": waiting[row["id"]]} for row in self.shown(page)])
+
+    @extend_schema(responses=dict)
+    def retrieve(self, request: Request, collection: str, pk: int) -> Response:
+        """Any usage, with its questions, votes, verdicts and what the gate makes of them."""
+        usage = self.get_object()
+        decision = decision_on(usage)
+        responses = [
+            {"answer": each.newest, "annotator": each.annotator.name, "state": each.state, "values": each.values, "comment": each.comment}
+            for each in adjudication.responses_to(usage).select_related("annotator")
+        ]
+        found = {
+            "questions": [asdict(each) for each in questions_about_usage(self.collection, pk)],
+            "responses": responses,
+            "verdicts": VerdictSerializer(usage.verdicts.all(), many=True).data,
+            "tier": decision and decision.tier,
+            "reason": decision and decision.reason,
+        }
+        return Response(self.shown([pk])[0] | found)
+
+    @extend_schema(request=VerdictSerializer, responses={201: VerdictSerializer})
+    @action(detail=True, methods=["post"])
+    def verdict(self, request: Request, collection: str, pk: int) -> Response:
+        """Override the votes that you have seen."""
+        verdict = adjudication.adjudicate(self.get_object(), **self.parsed(VerdictSerializer), by=self.user)
+        return Response(VerdictSerializer(verdict).data, 201)
+
+    @extend_schema(methods=["get"], responses=VerdictSerializer(many=True))
+    @extend_schema(methods=["post"], responses={201: ReviewedUsageSerializer})
+    @action(detail=False, methods=["get", "post"])
+    def examples(self, request: Request, collection: str) -> Response:
+        """The verdicts that serve as practice. POST stores a sentence of your own, to give a verdict on."""
+        if request.method != "POST":
+            return self.get_paginated_response(VerdictSerializer(self.paginate_queryset(examples_of(self.collection)), many=True).data)
+        given = self.parsed(ReviewedUsageSerializer)
+        usage = write_example(self.collection, given["term"]["headword"], given["sentence"]["text"], by=self.user)
+        return Response(self.shown([usage])[0], 201)
+
+
+class WordingSerializer(serializers.ModelSerializer[Wording]):
+    class Meta:
+        model = Wording
+        fields = ["kind", "version", "text", "created_at"]
+        read_only_fields = ["version"]
+        validators: list[Any] = []
+
+
+class WordingViewSet(mixins.ListModelMixin, mixins.CreateModelMixin, CollectionViewSet):
+    """The guidelines, warning, consent text and data use agreement, in Markdown. POST adds a version."""
+
+    serializer_class = WordingSerializer
+    readers = LABELLERS
+    filterset_fields = ["kind"]
+
+    def visible(self) -> QuerySet[Wording]:
+        for kind in Wording.Kind.values:
+            current_wording(self.collection, kind)
+        return self.collection.wordings.order_by("kind", "-version")
+
+    def perform_create(self, serializer: serializers.BaseSerializer[Wording]) -> None:
+        serializer.instance = reword(self.collection, **serializer.validated_data)

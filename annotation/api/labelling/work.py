@@ -1,0 +1,120 @@
+from typing import Any
+
+import msgspec
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.labelling import annotators, answers, cards, dealing, progress, volunteers
+from annotation.labelling.questionnaires import guidelines_of
+from annotation.labelling.seats import LABELLERS, rounds_for, seat_for
+from annotation.models.labelling import Seat
+from annotation.models.lexicon import Tag
+from annotation.models.people import Annotator
+from slangq.api.views import CollectionViewSet
+
+ROUND = OpenApiParameter("id", int, "path", description="The round’s id.")
+
+
+def plain(value: Any) -> Response:
+    return Response(msgspec.to_builtins(value, enc_hook=str.__str__))
+
+
+class SubmissionSerializer(serializers.Serializer[Any]):
+    assignment = serializers.IntegerField(min_value=1, max_value=2**62)
+    action = serializers.ChoiceField(list(answers.ACTIONS), default="answer")
+    values = serializers.DictField(child=serializers.CharField(), default=dict, help_text="An option’s value for each question.")
+    comment = serializers.CharField(allow_blank=True, default="", max_length=answers.LONGEST_COMMENT)
+    seconds = serializers.FloatField(min_value=0, max_value=10**6, required=False)
+
+
+class WorkViewSet(CollectionViewSet):
+    """Your own labelling, in each round that is open to you."""
+
+    readers = writers = LABELLERS
+    filter_backends = []
+
+    def seat(self) -> Seat:
+        return seat_for(self.user, self.collection.slug, self.kwargs["pk"])
+
+    @extend_schema(responses=dict)
+    def list(self, request: Request, collection: str) -> Response:
+        """The rounds that you may label in."""
+        done = progress.done_by(self.user, self.collection)
+        own = rounds_for(self.user, self.collection)
+        return Response({"results": [{"id": each.pk, "name": each.name, "status": each.status, "done": done.get(each.pk, 0)} for each in own]})
+
+    @extend_schema(parameters=[ROUND], responses=dict, operation_id="work_standing")
+    def retrieve(self, request: Request, collection: str, pk: int) -> Response:
+        """How far you are, and the round’s guidelines."""
+        seat = self.seat()
+        return Response(dealing.standing(seat) | {"guidelines": guidelines_of(seat.round)})
+
+    @extend_schema(parameters=[ROUND], request=None, responses=dict)
+    @action(detail=True, methods=["post"])
+    def deal(self, request: Request, collection: str, pk: int) -> Response:
+        """Fill your hand, and return all its cards. `halt` says why there will be no more. They may hold slurs."""
+        seat = self.seat()
+        return plain(cards.hand_for(seat, dealing.deal(seat, is_arriving=True)))
+
+    @extend_schema(parameters=[ROUND], request=SubmissionSerializer, responses=dict)
+    @action(detail=True, methods=["post"])
+    def answer(self, request: Request, collection: str, pk: int) -> Response:
+        """Answer, skip or flag a card. Sending the same again changes nothing."""
+        return Response(cards.receipt(answers.submit(self.seat(), answers.Submission(**self.parsed(SubmissionSerializer)))))
+
+    @extend_schema(parameters=[ROUND], request=None, responses={204: None})
+    @action(detail=True, methods=["post"])
+    def stop(self, request: Request, collection: str, pk: int) -> Response:
+        """Give your unanswered cards back."""
+        dealing.put_down(self.seat())
+        return Response(status=204)
+
+    @extend_schema(parameters=[ROUND, OpenApiParameter("page", int)], responses=dict)
+    @action(detail=True)
+    def history(self, request: Request, collection: str, pk: int) -> Response:
+        """Your answers, newest first."""
+        seat = self.seat()
+        page = self.paginate_queryset(dealing.history(seat)) or []
+        return self.get_paginated_response(plain(cards.history_for(seat, page)).data)
+
+
+class CareSerializer(serializers.ModelSerializer[Annotator]):
+    terms = serializers.ListField(child=serializers.CharField(), required=False, write_only=True, help_text="Headwords to leave out.")
+    avoided_terms = serializers.SlugRelatedField[Any](slug_field="headword", many=True, read_only=True)
+    avoided_tags = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=2**62), source="avoided_tag_ids", required=False)
+
+    class Meta:
+        model = Annotator
+        fields = ["name", "blurs", "uses_keys", "sees_sensitive", "break_minutes", "daily_cap", "terms", "avoided_terms", "avoided_tags"]
+        read_only_fields = ["name"]
+
+
+class OwnViewSet(CollectionViewSet):
+    """What is stored about you as someone who labels."""
+
+    serializer_class = CareSerializer
+    readers = writers = LABELLERS
+
+    @action(detail=False, methods=["get", "patch"])
+    def care(self, request: Request, collection: str) -> Response:
+        """Your comfort settings."""
+        annotator = annotators.annotator_for(self.user, self.collection)
+        if request.method == "PATCH":
+            given = self.parsed(CareSerializer)
+            if "avoided_tag_ids" in given:
+                given["avoided_tags"] = Tag.objects.filter(collection=self.collection, pk__in=given.pop("avoided_tag_ids"))
+            annotators.set_care(annotator, **given)
+        return Response(CareSerializer(annotator).data | {"avoided_tags": [tag.pk for tag in annotator.avoided_tags.all()]})
+
+    @extend_schema(methods=["get"], responses=dict)
+    @action(detail=False, methods=["get", "delete"])
+    def data(self, request: Request, collection: str) -> Response:
+        """All your answers. A volunteer can delete them, and so leave."""
+        annotator = annotators.annotator_for(self.user, self.collection)
+        if request.method != "DELETE":
+            return Response(volunteers.data_of(annotator))
+        volunteers.leave(annotator)
+        return Response(status=204)

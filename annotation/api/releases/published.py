@@ -1,0 +1,151 @@
+"""Reading releases. What is public needs no token."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.exceptions import Throttled
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.labelling.wordings import current_wording
+from annotation.models.people import Wording
+from annotation.models.releases import Release, ReleasedSense, ReleaseItem, TakedownRequest
+from annotation.releases import credit, takedowns
+from annotation.releases.browsing import entries_in, items_in
+from annotation.releases.export.bundle import ENDINGS
+from annotation.releases.statistics import BREAKDOWNS, restricted_total, statistics_of, tier_counts
+from annotation.visibility import releases_for, tiers_for
+from annotation.web.public.pages import TAKEDOWNS_AN_HOUR, download_response
+from slangq.api.views import ViewSet
+from slangq.tiers import TIER_CHOICES, Tier
+from slangq.web.throttle import exceeds
+
+
+class ReleaseSerializer(serializers.ModelSerializer[Release]):
+    collection = serializers.SlugRelatedField[Any](slug_field="slug", read_only=True)
+
+    class Meta:
+        model = Release
+        exclude = ["id", "pseudonyms"]
+
+
+class ItemSerializer(serializers.ModelSerializer[ReleaseItem]):
+    id = serializers.CharField(source="key")
+    sentence = serializers.CharField(source="sentence.text")
+    sense = serializers.IntegerField(source="sense.number", allow_null=True)
+    definition = serializers.CharField(source="sense.definition", allow_null=True)
+    explanation = serializers.CharField()
+
+    class Meta:
+        model = ReleaseItem
+        fields = ["id", "term", "sentence", "spans", "sense", "definition", "harm", "in_group", "tier", "explanation", "split", "source", "is_synthetic", "votes"]
+
+
+class ReleasedSenseSerializer(serializers.ModelSerializer[ReleasedSense]):
+    class Meta:
+        model = ReleasedSense
+        fields = ["term", "variants", "number", "is_ordinary", "definition", "alternatives", "tags", "synonyms", "variety"]
+
+
+class ItemQuerySerializer(serializers.Serializer[Any]):
+    tier = serializers.ChoiceField(TIER_CHOICES, default=Tier.PUBLIC.value)
+    search = serializers.CharField(default="", help_text="Words, a term or an id.")
+    term = serializers.CharField(default="")
+
+
+class LexiconQuerySerializer(serializers.Serializer[Any]):
+    search = serializers.CharField(default="")
+    tag = serializers.CharField(default="")
+
+
+class DownloadQuerySerializer(serializers.Serializer[Any]):
+    tier = serializers.ChoiceField([Tier.PUBLIC.value, Tier.RESTRICTED.value], default=Tier.PUBLIC.value)
+    format = serializers.ChoiceField(ENDINGS, default="zip")
+
+
+class TakedownRequestSerializer(serializers.ModelSerializer[TakedownRequest]):
+    version = serializers.IntegerField(source="release.version", read_only=True)
+
+    class Meta:
+        model = TakedownRequest
+        fields = ["id", "version", "quote", "reason", "contact", "at"]
+
+
+class CatalogueViewSet(mixins.ListModelMixin, ViewSet):
+    """Every published release, and the drafts of the collections that you curate."""
+
+    serializer_class = ReleaseSerializer
+    permission_classes = [AllowAny]
+    filterset_fields = ["collection__slug"]
+
+    def visible(self) -> QuerySet[Release]:
+        return releases_for(self.request.user).select_related("collection").order_by("collection__slug", "-version")
+
+
+@extend_schema(tags=["data"], parameters=[OpenApiParameter("collection", str, "path")])
+class DataViewSet(ViewSet):
+    """One release."""
+
+    serializer_class = ReleaseSerializer
+    permission_classes = [AllowAny]
+    filter_backends = []
+    lookup_field = "version"
+
+    def visible(self) -> QuerySet[Release]:
+        return releases_for(self.request.user).filter(collection__slug=self.kwargs["collection"])
+
+    @extend_schema(responses=dict)
+    def retrieve(self, request: Request, collection: str, version: int) -> Response:
+        """The release, with the counts of the tiers that you may see, the public part’s statistics and the citation."""
+        release = self.get_object()
+        statistics = statistics_of(release, Tier.PUBLIC)
+        more = {
+            "items": tier_counts(release, tiers_for(request.user, release)),
+            "restricted_total": restricted_total(release),
+            "statistics": {name: {group: items for group, items, _ in statistics.rows(name)} for name in BREAKDOWNS},
+            "citation": credit.citation(release),
+        }
+        return Response(ReleaseSerializer(release).data | more)
+
+    @extend_schema(parameters=[ItemQuerySerializer], responses=ItemSerializer(many=True))
+    @action(detail=True)
+    def items(self, request: Request, collection: str, version: int) -> Response:
+        """The items of one tier. Reading restricted ones is logged."""
+        page = self.paginate_queryset(items_in(request.user, self.get_object(), **self.parsed(ItemQuerySerializer)))
+        return self.get_paginated_response(ItemSerializer(page, many=True).data)
+
+    @extend_schema(parameters=[LexiconQuerySerializer], responses=ReleasedSenseSerializer(many=True))
+    @action(detail=True)
+    def lexicon(self, request: Request, collection: str, version: int) -> Response:
+        """The senses as they were frozen."""
+        senses: Any = [sense for entry in entries_in(self.get_object(), **self.parsed(LexiconQuerySerializer)) for sense in entry.senses]
+        return self.get_paginated_response(ReleasedSenseSerializer(self.paginate_queryset(senses), many=True).data)
+
+    @extend_schema(parameters=[DownloadQuerySerializer], responses={(200, "*/*"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def download(self, request: Request, collection: str, version: int) -> HttpResponseBase:
+        """The whole export as a ZIP, or the items as one table."""
+        given = self.parsed(DownloadQuerySerializer)
+        return download_response(request, self.get_object(), given["tier"], given["format"])
+
+    @extend_schema(responses=dict)
+    @action(detail=True)
+    def agreement(self, request: Request, collection: str, version: int) -> Response:
+        """The data use agreement that a request for the restricted part signs."""
+        current = current_wording(self.get_object().collection, Wording.Kind.AGREEMENT)
+        return Response({"version": current.version, "text": current.text})
+
+    @extend_schema(request=TakedownRequestSerializer, responses={204: None})
+    @action(detail=True, methods=["post"])
+    def takedown(self, request: Request, collection: str, version: int) -> Response:
+        """Ask the curators to take a sentence down."""
+        if exceeds("takedown", request.META.get("REMOTE_ADDR", ""), TAKEDOWNS_AN_HOUR):
+            raise Throttled
+        takedowns.ask_for_takedown(TakedownRequest(release=self.get_object(), **self.parsed(TakedownRequestSerializer)))
+        return Response(status=204)

@@ -1,0 +1,74 @@
+"""Looking through a release. Every count and search here stays within one tier that the reader may see."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import F, Q, QuerySet, Window
+from django.db.models.functions import RowNumber
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from annotation.models.releases import Release, ReleasedSense, ReleaseItem
+from annotation.rules.text import term_key
+from annotation.visibility import log_restricted, release_items_for, releases_for, tiers_for
+from slangq.accounts.models import User
+from slangq.accounts.roles import Visitor
+from slangq.tiers import Tier
+
+EXAMPLES = 2
+
+
+def release_at(user: Visitor, slug: str, version: int) -> Release:
+    return get_object_or_404(releases_for(user).select_related("collection"), collection__slug=slug, version=version)
+
+
+def published_sets() -> list[Release]:
+    """Each collection's newest published release."""
+    published = Release.objects.exclude(published_at=None).select_related("collection").defer("facts", "pseudonyms")
+    return list({each.collection_id: each for each in published.order_by("collection__name", "version")}.values())
+
+
+def items_in(user: Visitor, release: Release, tier: str, search: str = "", term: str = "") -> QuerySet[ReleaseItem]:
+    """Reading the restricted tier is logged, without what was searched for."""
+    if tier not in tiers_for(user, release):
+        raise Http404("This part of the release is not open to you.")
+    items = release_items_for(user, release).filter(tier=tier)
+    if term:
+        items = items.filter(sense__in=release.senses.filter(term=term))
+    if search := search.strip():
+        items = items.filter(Q(sentence__text__icontains=search) | Q(term__iexact=search) | Q(key=search.lower()))
+    if tier == Tier.RESTRICTED and isinstance(user, User):
+        log_restricted(user, release, "viewed", "search" if search else "list")
+    return items.select_related("sentence", "sense").order_by("key")
+
+
+@dataclass
+class Entry:
+    term: str
+    senses: list[ReleasedSense]
+
+
+def entries_in(release: Release, search: str = "", tag: str = "") -> list[Entry]:
+    """Terms whose spelling matches come before those whose definition does."""
+    sought, by_term = term_key(search), defaultdict(list)
+    for sense in release.senses.order_by("is_ordinary", "number"):
+        by_term[sense.term].append(sense)
+    ranked = []
+    for term, senses in by_term.items():
+        spellings = [term_key(each) for each in [term, *senses[0].variants]]
+        hits = [sought in spellings, any(sought in each for each in spellings), any(sought in term_key(each.definition) for each in senses)]
+        is_tagged = not tag or any(tag in names for each in senses for names in each.tags.values())
+        if is_tagged and any(hits):
+            ranked.append(((hits.index(True), spellings[0]), Entry(term, senses)))
+    return [entry for _, entry in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def public_examples(user: Visitor, release: Release, entries: Sequence[Entry]) -> dict[int, list[ReleaseItem]]:
+    """A few for each sense of `entries`, by the sense's id."""
+    of_senses = ReleaseItem.objects.filter(sense__in=[sense for entry in entries for sense in entry.senses], tier=Tier.PUBLIC)
+    first = of_senses.annotate(place=Window(RowNumber(), partition_by=F("sense"), order_by="pk")).filter(place__lte=EXAMPLES)
+    examples = defaultdict(list)
+    for item in release_items_for(user, release).filter(pk__in=list(first.values_list("pk", flat=True))).select_related("sentence"):
+        examples[item.sense_id or 0].append(item)
+    return examples

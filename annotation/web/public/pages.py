@@ -1,0 +1,101 @@
+"""A published release, for anyone. Curators can see a draft here as it will look."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+
+from annotation.models.releases import Release
+from annotation.releases import credit, takedowns
+from annotation.releases.browsing import entries_in, items_in, public_examples, published_sets, release_at
+from annotation.releases.export import bundle
+from annotation.releases.statistics import BREAKDOWNS, restricted_total, statistics_of
+from annotation.web.releases.forms import TakedownForm
+from slangq.accounts.roles import Visitor
+from slangq.tiers import Tier
+from slangq.web.errors import refusal
+from slangq.web.forms import posted
+from slangq.web.throttle import TOO_MANY, exceeds, throttled
+from slangq.web.views import paginate
+
+MOST_BARS = 15
+TAKEDOWNS_AN_HOUR = 20
+ANONYMOUS_DOWNLOADS_AN_HOUR = 100
+
+
+@login_not_required
+def index(request: HttpRequest) -> HttpResponse:
+    return render(request, "public/index.html", {"sets": published_sets()})
+
+
+@login_not_required
+def release(request: HttpRequest, collection: str, version: int) -> HttpResponse:
+    found = release_at(request.user, collection, version)
+    statistics = statistics_of(found, Tier.PUBLIC)
+    breakdowns = [(name, rows[:MOST_BARS], len(rows)) for name in BREAKDOWNS if len(rows := statistics.rows(name)) > 1]
+    context = {
+        "release": found,
+        "statistics": statistics,
+        "breakdowns": breakdowns,
+        "terms": found.senses.values("term").distinct().count(),
+        "restricted_total": restricted_total(found),
+        "labelled_by": credit.labelled_by(found),
+        "licence_url": credit.LICENCES.get(credit.known_licence(found.licence) or ""),
+        "citation": credit.citation(found),
+        "versions": found.collection.releases.exclude(published_at=None).select_related("collection"),
+    }
+    return render(request, "public/release.html", context)
+
+
+@login_not_required
+def lexicon(request: HttpRequest, collection: str, version: int) -> HttpResponse:
+    found = release_at(request.user, collection, version)
+    page = paginate(request, entries_in(found, request.GET.get("q", ""), request.GET.get("tag", "")), 24)
+    examples = public_examples(request.user, found, list(page))
+    entries = [(entry, [(sense, examples[sense.pk]) for sense in entry.senses]) for entry in page]
+    tags = sorted({name for tags in found.senses.values_list("tags", flat=True) for names in tags.values() for name in names})
+    return render(request, "public/lexicon.html", {"release": found, "page": page, "entries": entries, "tags": tags})
+
+
+@login_not_required
+def sentences(request: HttpRequest, collection: str, version: int) -> HttpResponse:
+    found = release_at(request.user, collection, version)
+    items = items_in(request.user, found, Tier.PUBLIC, request.GET.get("q", ""), request.GET.get("term", ""))
+    return render(request, "public/sentences.html", {"release": found, "page": paginate(request, items), "tier": Tier.PUBLIC})
+
+
+@login_not_required
+def chart(request: HttpRequest, collection: str, version: int, breakdown: str, ending: str) -> HttpResponse:
+    from slangq import charts
+
+    if breakdown not in BREAKDOWNS:
+        raise Http404("No such chart.")
+    rows = statistics_of(release_at(request.user, collection, version), Tier.PUBLIC).rows(breakdown)[:MOST_BARS]
+    figure = charts.bars([name for name, _, _ in rows], {"Sentences": [items for _, items, _ in rows]}, axis="Sentences")
+    return charts.chart_response(figure, ending)
+
+
+@login_not_required
+def download(request: HttpRequest, collection: str, version: int, tier: str, ending: str) -> HttpResponseBase:
+    return download_response(request, release_at(request.user, collection, version), tier, ending)
+
+
+def download_response(request: HttpRequest, release: Release, tier: str, ending: str) -> HttpResponseBase:
+    """Files are written afresh each time, so that none outlives a takedown. That costs enough to need a limit."""
+    if request.user.is_anonymous and exceeds("download", request.META.get("REMOTE_ADDR", ""), ANONYMOUS_DOWNLOADS_AN_HOUR):
+        return refusal(request, TOO_MANY, 429)
+    file = bundle.download(request.user, release, tier, ending)
+    return FileResponse(file, as_attachment=True, filename=bundle.file_name(release, tier, ending))
+
+
+@login_not_required
+@throttled("takedown", per_hour=TAKEDOWNS_AN_HOUR)
+def takedown(request: HttpRequest, collection: str, version: int) -> HttpResponse:
+    found = release_at(request.user, collection, version)
+    form = posted(TakedownForm, request, initial={"quote": request.GET.get("id", "")})
+    if form.is_valid():
+        form.instance.release = found
+        takedowns.ask_for_takedown(form.instance)
+        messages.success(request, "Thank you. The curators have your request.")
+        return redirect(found.public_path)
+    return render(request, "public/takedown.html", {"release": found, "form": form})

@@ -1,0 +1,69 @@
+"""Previewing, building, adopting and publishing."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from annotation.releases import building, credit, publishing
+from annotation.releases.adoption import start_adoption
+from annotation.releases.browsing import release_at
+from annotation.releases.statistics import tier_counts
+from annotation.rules.gate import EXPLANATIONS, Policy
+from annotation.visibility import log_shown, usages_for
+from annotation.web.releases.forms import AdoptForm, BuildForm, PublishForm
+from slangq.accounts.models import Collection, Role
+from slangq.uploads import keep_upload
+from slangq.web.forms import errors_on, posted
+from slangq.web.views import collection_view, paginate, signed_in
+
+
+@collection_view(Role.CURATOR)
+def preview(request: HttpRequest, collection: Collection) -> HttpResponse:
+    user, policy = signed_in(request), Policy.MAJORITY if request.GET.get("policy") == Policy.MAJORITY else Policy.CAUTIOUS
+    form = posted(BuildForm, request, initial={"policy": policy.value})
+    if form.is_valid():
+        return redirect(building.start_build(collection, **form.cleaned_data, by=user))
+    found, reason = building.preview(collection, policy), request.GET.get("reason", "")
+    page = paginate(request, found.usages(reason) if reason else [])
+    usages = usages_for(user).select_related("sentence", "term").in_bulk(list(page))
+    log_shown(user, [usage.sentence_id for usage in usages.values()], "preview")
+    context = {
+        "form": form,
+        "policy": policy,
+        "preview": found,
+        "reasons": [(tier, each, EXPLANATIONS[each], count) for tier, each, count in found.reasons],
+        "reason": reason,
+        "page": page,
+        "rows": [(usages[pk], found.decisions[pk]) for pk in page],
+        "barred": collection.sources.filter(is_redistributable=False),
+    }
+    return render(request, "releases/preview.html", context)
+
+
+@collection_view(Role.CURATOR)
+def adopt(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form = posted(AdoptForm, request)
+    if form.is_valid():
+        path = keep_upload(form.cleaned_data.pop("file"))
+        return redirect(start_adoption(collection, path, **form.cleaned_data, by=signed_in(request)))
+    return render(request, "releases/adopt.html", {"form": form})
+
+
+@collection_view(Role.CURATOR)
+def publish(request: HttpRequest, collection: Collection, version: int) -> HttpResponse:
+    release = release_at(request.user, collection.slug, version)
+    earlier = collection.releases.exclude(published_at=None).values("licence", "creators").first()
+    form = posted(PublishForm, request, initial=earlier)
+    if form.is_valid():
+        with errors_on(form):
+            publishing.publish(release, **form.cleaned_data, by=signed_in(request))
+            messages.success(request, f"{release} is published. This is its public page.")
+            return redirect(release.public_path)
+    context = {
+        "release": release,
+        "form": form,
+        "counts": tier_counts(release),
+        "sources": publishing.sources_of(release),
+        "licences": credit.LICENCES,
+    }
+    return render(request, "releases/publish.html", context)
