@@ -42,6 +42,8 @@ def overview_of(collection: Collection) -> Overview:
         open_rounds=collection.rounds.filter(status=Round.Status.OPEN).count(),
         newest=collection.releases.first(),
         suggestions=collection.suggestions.filter(status=Suggestion.Status.PENDING).count(),
-        access_requests=AccessRequest.objects.filter(release__collection=collection, status=AccessRequest.Status.PENDING).count(),
+        access_requests=AccessRequest.objects.filter(
+            release__collection=collection, status=AccessRequest.Status.PENDING
+        ).count(),
         takedown_requests=TakedownRequest.objects.filter(release__collection=collection).count(),
     )

@@ -42,11 +42,21 @@ class UsageQuestionnaire(Questionnaire):
     title = "Sentences"
 
     def cards(self, round: Round, subjects: Iterable[int]) -> dict[int, Card]:
-        shown = ("pk", "term", "term__headword", "spans", "sentence__text", "sentence__before", "sentence__after")
+        shown = (
+            "pk",
+            "term",
+            "term__headword",
+            "spans",
+            "sentence__text",
+            "sentence__before",
+            "sentence__after",
+        )
         usages = list(Usage.objects.filter(pk__in=subjects).values_list(*shown))
         slang, ordinary = defaultdict(list), defaultdict(list)
         senses = Sense.objects.current().filter(term__in={usage[1] for usage in usages})
-        for pk, term, is_ordinary, definition in senses.values_list("pk", "term", "is_ordinary", "definition"):
+        for pk, term, is_ordinary, definition in senses.values_list(
+            "pk", "term", "is_ordinary", "definition"
+        ):
             if is_ordinary:
                 ordinary[term].append(definition)
             else:
@@ -73,7 +83,9 @@ class UsageQuestionnaire(Questionnaire):
         ranks = sense_ranks(Sense.objects.filter(term__in=drawn))
         senses = [f"sense {rank}" for rank in range(1, max(ranks.values(), default=1) + 1)]
         scales = {
-            "sense": Scale("Sense", [*senses, NONE, UNSURE], {pk: senses[rank - 1] for pk, rank in ranks.items()}),
+            "sense": Scale(
+                "Sense", [*senses, NONE, UNSURE], {pk: senses[rank - 1] for pk, rank in ranks.items()}
+            ),
             "harm": Scale("Harm", THREE_WAY),
         }
         return scales | {"in_group": Scale("In-group", THREE_WAY)} if collection.asks_in_group else scales
@@ -90,7 +102,8 @@ class EntryQuestionnaire(Questionnaire):
     instructions = (
         "Judge each entry as someone who speaks this way.\n\n"
         "- **Keep** it if the term is in use and the definition is right.\n"
-        "- **Fix** it if the term is in use but the definition is off, and write a better one as the comment.\n"
+        "- **Fix** it if the term is in use but the definition is off, and write a better one as the "
+        "comment.\n"
         "- **Reject** it if the term is not used with this meaning here.\n\n"
         "Skip a term that you do not know."
     )

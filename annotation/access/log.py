@@ -23,7 +23,9 @@ TOPICS = {
 
 
 class LogFilter(django_filters.FilterSet):
-    action = django_filters.ChoiceFilter(lookup_expr="startswith", choices=list(TOPICS.items()), label="About", empty_label="Everything")
+    action = django_filters.ChoiceFilter(
+        lookup_expr="startswith", choices=list(TOPICS.items()), label="About", empty_label="Everything"
+    )
     actor = django_filters.CharFilter(lookup_expr="iexact", label="By")
     since = django_filters.DateFilter("at", "date__gte", label="From", widget=DateInput())
     until = django_filters.DateFilter("at", "date__lte", label="To", widget=DateInput())

@@ -24,9 +24,16 @@ Status = AccessRequest.Status
 
 LARGEST_DOCUMENT = 10 * 2**20
 DOCUMENT_ENDINGS = (".pdf", ".png", ".jpg", ".jpeg")
-DECISIONS = {"approve": Status.APPROVED, "changes": Status.CHANGES, "decline": Status.DECLINED, "revoke": Status.REVOKED}
+DECISIONS = {
+    "approve": Status.APPROVED,
+    "changes": Status.CHANGES,
+    "decline": Status.DECLINED,
+    "revoke": Status.REVOKED,
+}
 NEWS: dict[str, Callable[[AccessRequest], str]] = {
-    Status.APPROVED: lambda it: f"You may use the restricted part of {it.release} until {it.granted_until:%d %B %Y}.",
+    Status.APPROVED: lambda it: (
+        f"You may use the restricted part of {it.release} until {it.granted_until:%d %B %Y}."
+    ),
     Status.CHANGES: lambda it: f"The curators of {it.release} ask for changes to your request.",
     Status.DECLINED: lambda it: f"Your request for the restricted part of {it.release} has been declined.",
     Status.REVOKED: lambda it: f"Your access to {it.release} has been revoked. Please delete your copies.",
@@ -41,19 +48,35 @@ def requests_for(user: User) -> QuerySet[AccessRequest]:
 
 @transaction.atomic
 def apply(
-    release: Release, applicant: User, *, agreement_version: int, ethics_document: UploadedFile | None = None, **details: str
+    release: Release,
+    applicant: User,
+    *,
+    agreement_version: int,
+    ethics_document: UploadedFile | None = None,
+    **details: str,
 ) -> AccessRequest:
-    """A first request, an amended one or a renewal. `details` are the affiliation, purpose, reference and signature."""
+    """A first request, an amended one or a renewal.
+
+    `details` are the affiliation, purpose, reference and signature.
+    """
     if not release.is_published:
         raise InputError("Access can only be asked for once a release is published.")
     agreement = current_wording(release.collection, Wording.Kind.AGREEMENT)
     if agreement_version != agreement.version:
-        raise InputError(f"The agreement is now at version {agreement.version}. Please read it again before you sign.")
+        raise InputError(
+            f"The agreement is now at version {agreement.version}. Please read it again before you sign."
+        )
     signed = {**details, "agreement": agreement, "signed_at": timezone.now(), "status": Status.PENDING}
     request, _ = AccessRequest.objects.update_or_create(release=release, applicant=applicant, defaults=signed)
     if ethics_document:
         attach(request, ethics_document)
-    audit.record(applicant, release.collection, "access.requested", f"v{release.version}", f"agreement {agreement.version}")
+    audit.record(
+        applicant,
+        release.collection,
+        "access.requested",
+        f"v{release.version}",
+        f"agreement {agreement.version}",
+    )
     notify(
         members(release.collection, Role.CURATOR).exclude(pk=applicant.pk),
         f"{applicant} asks for the restricted part of {release}.",
@@ -82,7 +105,10 @@ def decide(
     note: str = "",
     signed_at: datetime | None = None,
 ) -> AccessRequest:
-    """Approving a grant again renews it. `signed_at` names the version of the request that the curator read."""
+    """Approving a grant again renews it.
+
+    `signed_at` names the version of the request that the curator read.
+    """
     request = AccessRequest.objects.select_for_update(no_key=True).get(pk=request.pk)
     status, release = DECISIONS[decision], request.release
     if by == request.applicant:
@@ -105,5 +131,9 @@ def decide(
     request.save(update_fields=["status", "note", "granted_until"])
     detail = f"v{release.version}" + (f", until {until}" if status == Status.APPROVED else "")
     audit.record(by, release.collection, f"access.{status}", request.applicant, detail)
-    notify([request.applicant], NEWS[status](request), reverse("public:access", args=[release.collection.slug, release.version]))
+    notify(
+        [request.applicant],
+        NEWS[status](request),
+        reverse("public:access", args=[release.collection.slug, release.version]),
+    )
     return request

@@ -36,8 +36,17 @@ class NewCollectionSerializer(CollectionSerializer):
         return slug
 
 
-class CollectionViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModelMixin, mixins.UpdateModelMixin, ViewSet):
-    """The collections in which you have a role. The site administrator creates them, and curators change them."""
+class CollectionViewSet(
+    mixins.ListModelMixin,
+    mixins.RetrieveModelMixin,
+    mixins.CreateModelMixin,
+    mixins.UpdateModelMixin,
+    ViewSet,
+):
+    """The collections in which you have a role.
+
+    The site administrator creates them, and curators change them.
+    """
 
     serializer_class = CollectionSerializer
     lookup_field, lookup_url_kwarg, lookup_value_converter = "slug", "collection", "slug"

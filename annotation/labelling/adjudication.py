@@ -9,12 +9,12 @@ from django.db.models import QuerySet
 from annotation.labelling import places
 from annotation.labelling.answers import sense_id
 from annotation.labelling.decisions import decide, harmful_elsewhere
+from annotation.labelling.harm import heed
 from annotation.labelling.questionnaires import checked
 from annotation.models.corpus import Usage
 from annotation.models.labelling import Assignment, Item, Purpose, Round, State, Verdict
-from annotation.questionnaires import questions_about_usage
-from annotation.labelling.harm import heed
 from annotation.models.releases import ReleaseItem
+from annotation.questionnaires import questions_about_usage
 from annotation.rules.consensus import YES
 from annotation.rules.gate import AWAITS_ADJUDICATION, EXPLANATIONS, Concern, Decision, Reason
 from slangq.accounts import audit
@@ -41,7 +41,11 @@ def waiting(collection: Collection) -> dict[int, str]:
     """Each usage that waits for a verdict, with the ground, in the order of the queue."""
     order = list(GROUNDS)
     # An adopted item has no labels, and can still be held because of another collection's verdict.
-    held = ReleaseItem.objects.filter(release__collection=collection).exclude(hold="").filter(hold=Reason.ELSEWHERE)
+    held = (
+        ReleaseItem.objects.filter(release__collection=collection)
+        .exclude(hold="")
+        .filter(hold=Reason.ELSEWHERE)
+    )
     grounds = dict.fromkeys(held.values_list("sentence__usages", flat=True), str(Reason.ELSEWHERE))
     grounds |= {usage: ground for usage, each in decide(collection).items() if (ground := ground_of(each))}
     return dict(sorted(grounds.items(), key=lambda pair: (order.index(pair[1]), pair[0])))
@@ -59,7 +63,13 @@ def is_harmful_elsewhere(usage: Usage) -> bool:
 
 @transaction.atomic
 def adjudicate(
-    usage: Usage, values: Mapping[str, object], reason: str, seen: Many[int], *, by: User, is_example: bool = False
+    usage: Usage,
+    values: Mapping[str, object],
+    reason: str,
+    seen: Many[int],
+    *,
+    by: User,
+    is_example: bool = False,
 ) -> Verdict:
     """`seen` is the ids of the answers that the curator had before them."""
     if not reason.strip():
@@ -83,7 +93,9 @@ def adjudicate(
     )
     # A flagged item is settled now, and does not go round again.
     usage.items.filter(is_flagged=True).update(is_flagged=False, is_retired=True)
-    audit.record(by, usage.collection, "usage.adjudicated", f"usage {usage.pk}", f"harm: {values.get('harm', '–')}")
+    audit.record(
+        by, usage.collection, "usage.adjudicated", f"usage {usage.pk}", f"harm: {values.get('harm', '–')}"
+    )
     heed(usage.collection, [usage.pk], after_verdict=True)
     return verdict
 

@@ -1,6 +1,7 @@
 """The labels of a collection as arrays, and the agreement among them.
 
-Only votes count: practice, gold, skips and late answers do not. Across rounds, a person's newest answer stands.
+Only votes count: practice, gold, skips and late answers do not. Across rounds, a person's newest answer
+stands.
 """
 
 from collections.abc import Sequence
@@ -45,7 +46,9 @@ class Crowd:
 
 
 def pair_of(one: str, other: str, table: Numbers) -> Pair:
-    return Pair(one, other, int(table.sum()), float(table.trace() / table.sum()), cohen(table), table.tolist())
+    return Pair(
+        one, other, int(table.sum()), float(table.trace() / table.sum()), cohen(table), table.tolist()
+    )
 
 
 def study_of(collection: Collection, round_id: int | None = None) -> "Study":
@@ -63,15 +66,25 @@ class Study:
         self.collection = collection
         self.rounds = list(collection.rounds.filter(questionnaire="usages") if rounds is None else rounds)
         self.is_about_usages = all(round.questionnaire == "usages" for round in self.rounds)
-        self.scales: dict[str, Scale] = questionnaire_of(self.rounds[0]).scales(self.rounds) if self.rounds else {}
-        votes = Assignment.objects.filter(item__round__in=[0, *(each.pk for each in self.rounds)], item__purpose=Purpose.WORK, state=State.ANSWERED)
-        query = votes.values_list("item__subject", "item__round", "annotator", "newest", "seconds", json_text("values"))
+        self.scales: dict[str, Scale] = (
+            questionnaire_of(self.rounds[0]).scales(self.rounds) if self.rounds else {}
+        )
+        votes = Assignment.objects.filter(
+            item__round__in=[0, *(each.pk for each in self.rounds)],
+            item__purpose=Purpose.WORK,
+            state=State.ANSWERED,
+        )
+        query = votes.values_list(
+            "item__subject", "item__round", "annotator", "newest", "seconds", json_text("values")
+        )
         with connection.cursor() as cursor:  # a third of the time that the queryset's own loop takes
             cursor.execute(*query.query.sql_with_params())
             self._rows = cursor.fetchall()
         self.subject, self.round, self.rater, self.answer_id = (self._column(index) for index in range(4))
         codes: dict[str, int] = {}
-        self._values_code = np.array([codes.setdefault(row[5], len(codes)) for row in self._rows], dtype=np.int64)
+        self._values_code = np.array(
+            [codes.setdefault(row[5], len(codes)) for row in self._rows], dtype=np.int64
+        )
         self._values = [orjson.loads(text) for text in codes]
         self._answers: dict[str, Numbers] = {}
 
@@ -92,7 +105,9 @@ class Study:
 
     def scale(self, question: str) -> Scale:
         if question not in self.scales:
-            raise InputError(f"The question must be one of: {', '.join(self.scales) or 'none, as there is no round yet'}.")
+            raise InputError(
+                f"The question must be one of: {', '.join(self.scales) or 'none, as there is no round yet'}."
+            )
         return self.scales[question]
 
     def category(self, question: str, values: dict[str, str]) -> int:
@@ -119,7 +134,9 @@ class Study:
     def confusions(self, question: str) -> list[tuple[str, str, Numbers]]:
         pairs, tables = self.ratings(question).confusions()
         named = [(self.annotators[one].name, self.annotators[other].name) for one, other in pairs.tolist()]
-        return sorted(((*names, table) for names, table in zip(named, tables, strict=True)), key=itemgetter(0, 1))
+        return sorted(
+            ((*names, table) for names, table in zip(named, tables, strict=True)), key=itemgetter(0, 1)
+        )
 
     def consensus(self, question: str) -> tuple[Numbers, Numbers]:
         """The experts' majorities, or a curator's verdict where there is one."""
@@ -127,7 +144,9 @@ class Study:
         experts = whole.ratings(question, ~whole.is_crowd)
         settled = dict(zip(*(part.tolist() for part in experts.majorities()), strict=True))
         verdicts = Verdict.objects.filter(usage__collection=self.collection).values_list("usage", "values")
-        settled |= {usage: self.category(question, values) for usage, values in verdicts if self.is_about_usages}
+        settled |= {
+            usage: self.category(question, values) for usage, values in verdicts if self.is_about_usages
+        }
         items = sorted(item for item, answer in settled.items() if answer != MISSING)
         return np.array(items, dtype=np.int64), np.array([settled[item] for item in items], dtype=np.int64)
 
@@ -135,7 +154,10 @@ class Study:
         ratings = self.ratings(question, self.is_crowd)
         tables = ratings.against(*self.consensus(question))
         volunteers = sorted(
-            ((self.annotators[rater].name, measure_pair(table, ratings.categories)) for rater, table in tables.items()),
+            (
+                (self.annotators[rater].name, measure_pair(table, ratings.categories))
+                for rater, table in tables.items()
+            ),
             key=itemgetter(0),
         )
         # AC1 of someone who agrees on every item is 1 even where a single answer is in use.

@@ -4,11 +4,11 @@ from typing import Any
 
 from django.db import transaction
 
-from annotation.models.lexicon import Sense, Tag
-from annotation.models.people import Annotator, Wording
 from annotation.labelling import places
 from annotation.labelling.sampling import terms_named
 from annotation.models.labelling import Round
+from annotation.models.lexicon import Sense, Tag
+from annotation.models.people import Annotator, Wording
 from slangq.accounts.models import Collection, Role, User
 from slangq.accounts.roles import roles_in
 
@@ -17,7 +17,8 @@ def annotator_for(user: User, collection: Collection) -> Annotator:
     if found := Annotator.objects.filter(collection=collection, user=user).first():
         return found
     with transaction.atomic():
-        # A name that an imported file has taken is someone else's, whose labels must not become this account's.
+        # A name that an imported file has taken is someone else's, whose labels must not become this
+        # account's.
         names = (user.username if number == 1 else f"{user.username} ({number})" for number in count(1))
         others = collection.annotators.exclude(user=user)
         defaults = {
@@ -34,7 +35,11 @@ def accept_warning(annotator: Annotator, warning: Wording, *, blurs: bool) -> No
 
 @transaction.atomic
 def set_care(
-    annotator: Annotator, *, terms: Sequence[str] | None = None, avoided_tags: Iterable[Tag] | None = None, **settings: Any
+    annotator: Annotator,
+    *,
+    terms: Sequence[str] | None = None,
+    avoided_tags: Iterable[Tag] | None = None,
+    **settings: Any,
 ) -> None:
     """The items that the person holds go back, so that none of them slips past a new opt-out."""
     if terms is not None:

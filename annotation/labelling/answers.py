@@ -8,9 +8,9 @@ from django.db import transaction
 from django.http import Http404
 
 from annotation.labelling import places
+from annotation.labelling.harm import heed
 from annotation.labelling.questionnaires import Values, checked, questionnaire_of
 from annotation.models.labelling import Answer, Assignment, Item, Purpose, Round, Seat, State
-from annotation.labelling.harm import heed
 from annotation.rules.consensus import YES, is_slang
 from slangq.errors import InputError
 from slangq.tables.rows import as_text

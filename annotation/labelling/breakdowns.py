@@ -90,7 +90,10 @@ class Person:
 
     @property
     def is_fast(self) -> bool:
-        return self.labels >= ENOUGH_LABELS and (self.median_seconds or IMPLAUSIBLE_SECONDS) < IMPLAUSIBLE_SECONDS
+        return (
+            self.labels >= ENOUGH_LABELS
+            and (self.median_seconds or IMPLAUSIBLE_SECONDS) < IMPLAUSIBLE_SECONDS
+        )
 
 
 def people(study: Study, question: str) -> list[Person]:
@@ -99,7 +102,10 @@ def people(study: Study, question: str) -> list[Person]:
     others, size = ratings.of_the_others(), len(ratings.categories)
     company = others.sum(axis=1)
     agreeing = others[np.arange(len(others)), ratings.answer] / np.maximum(company, 1)
-    has_majority, cell = 2 * others.max(axis=1, initial=0) > company, ratings.answer * size + others.argmax(axis=1)
+    has_majority, cell = (
+        2 * others.max(axis=1, initial=0) > company,
+        ratings.answer * size + others.argmax(axis=1),
+    )
     found, margins = [], []
     for rater in np.unique(ratings.rater).tolist():
         own, annotator = ratings.rater == rater, study.annotators[rater]
@@ -132,7 +138,9 @@ def report(study: Study, by: str = "", question: str = "") -> dict[str, Any]:
         if by in GROUPINGS:
             figures[f"by_{by}"] = [{"name": group, **asdict(each)} for group, each in Groups(study, name, by)]
         elif by == "annotator":
-            figures["by_annotator"] = [asdict(each) | {"is_fast": each.is_fast} for each in people(study, name)]
+            figures["by_annotator"] = [
+                asdict(each) | {"is_fast": each.is_fast} for each in people(study, name)
+            ]
         elif by == "pair":
             figures["by_pair"] = [asdict(pair_of(*each)) for each in study.confusions(name)]
         elif by == "crowd":
@@ -150,6 +158,8 @@ def matrix_csv(study: Study, question: str) -> Iterator[bytes]:
     ratings = study.ratings(question)
     names = {rater: study.annotators[rater].name for rater in np.unique(ratings.rater).tolist()}
     rows: dict[int, dict[str, Any]] = {}
-    for item, rater, answer in zip(ratings.item.tolist(), ratings.rater.tolist(), ratings.answer.tolist(), strict=True):
+    for item, rater, answer in zip(
+        ratings.item.tolist(), ratings.rater.tolist(), ratings.answer.tolist(), strict=True
+    ):
         rows.setdefault(item, {"item": item})[names[rater]] = ratings.categories[answer]
     return csv_chunks(["item", *sorted(names.values())], rows.values())

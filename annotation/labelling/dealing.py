@@ -62,7 +62,9 @@ def deal(seat: Seat, *, is_arriving: bool = False) -> Hand:
     allowed, halt = allowance(seat)
     wanted = min(HAND - len(held), allowed)
     drawn = draw(seat, wanted) if wanted > 0 else []
-    return Hand(held + drawn, Halt.FINISHED if len(drawn) < wanted else halt if len(drawn) >= allowed else None)
+    return Hand(
+        held + drawn, Halt.FINISHED if len(drawn) < wanted else halt if len(drawn) >= allowed else None
+    )
 
 
 def own_assignments(seat: Seat) -> QuerySet[Assignment]:
@@ -70,7 +72,9 @@ def own_assignments(seat: Seat) -> QuerySet[Assignment]:
 
 
 def history(seat: Seat) -> QuerySet[Assignment]:
-    """What the person has answered, skipped or flagged, newest first, less what they should no longer be shown."""
+    """What the person has answered, skipped or flagged, newest first, less what they should no longer be
+    shown.
+    """
     own = own_assignments(seat).exclude(newest=None).exclude(item__purpose=Purpose.PRACTICE)
     if seat.annotator.is_volunteer:
         own = own.filter(item__is_retired=False)
@@ -144,7 +148,9 @@ def draw(seat: Seat, count: int) -> list[Assignment]:
 def lease(seat: Seat, items: Sequence[Item]) -> list[Assignment]:
     annotator, until, today = seat.annotator, timezone.now() + LEASE, timezone.localdate()
     if annotator.user and (sensitive := sum(item.is_sensitive for item in items)):
-        audit.record(annotator.user, seat.round.collection, "restricted.dealt", seat.round, f"items: {sensitive}")
+        audit.record(
+            annotator.user, seat.round.collection, "restricted.dealt", seat.round, f"items: {sensitive}"
+        )
     return Assignment.objects.bulk_create(
         Assignment(item=item, annotator=annotator, leased_until=until, dealt_on=today) for item in items
     )

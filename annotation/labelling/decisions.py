@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 import orjson
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.labelling.senses import surviving_senses
 from annotation.models.corpus import Sentence, Usage
@@ -16,7 +16,7 @@ from annotation.models.labelling import Assignment, Item, Purpose, State, Verdic
 from annotation.models.lexicon import Sense
 from annotation.models.releases import Release, ReleaseItem
 from annotation.rules.consensus import NONE, YES, Vote, is_slang
-from annotation.rules.gate import Concern, Decision, Evidence, Policy, Reason, cover, judge
+from annotation.rules.gate import Concern, Decision, Evidence, Policy, cover, judge
 from slangq.accounts.models import Collection
 from slangq.bulk import batched, json_text
 from slangq.tiers import Tier
@@ -32,7 +32,9 @@ class Label(NamedTuple):
 
 
 def answered() -> QuerySet[Assignment]:
-    return Assignment.objects.filter(state__in=[State.ANSWERED, State.LATE]).exclude(item__purpose=Purpose.PRACTICE)
+    return Assignment.objects.filter(state__in=[State.ANSWERED, State.LATE]).exclude(
+        item__purpose=Purpose.PRACTICE
+    )
 
 
 def labelled(usages: QuerySet[Usage]) -> QuerySet[Usage]:
@@ -82,7 +84,9 @@ def weigh(labels: list[Label]) -> Evidence:
 def gather(usages: QuerySet[Usage]) -> dict[int, Evidence]:
     """The evidence on each of `usages` that has any, leaving other collections aside."""
     merges = surviving_senses(Sense.objects.all())
-    verdicts = {verdict.usage_id: verdict for verdict in Verdict.objects.filter(usage__in=usages.values("pk"))}
+    verdicts = {
+        verdict.usage_id: verdict for verdict in Verdict.objects.filter(usage__in=usages.values("pk"))
+    }
     evidence = {}
     for usage, labels in labels_by_usage(usages):
         if verdict := verdicts.get(usage):
@@ -113,7 +117,9 @@ def decide(
         own[usage] = decision = judge(known, policy)
         if decision.concern > gravest[fingerprint]:
             gravest[fingerprint] = decision.concern
-    return {usage: cover(own[usage], gravest[fingerprint], may_pass) for usage, fingerprint, may_pass in facts}
+    return {
+        usage: cover(own[usage], gravest[fingerprint], may_pass) for usage, fingerprint, may_pass in facts
+    }
 
 
 def sentence_facts(usage_ids: Iterable[int]) -> list[tuple[int, int, bool]]:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from django.shortcuts import get_object_or_404
 
 from annotation.lexicon.editing import edit_sense
-from slangq.accounts.models import User
 from annotation.models.labelling import Assignment, Round, State
 from annotation.models.lexicon import Sense
 from annotation.rules.consensus import majority
+from slangq.accounts.models import User
 
 OUTCOMES = ("reject", "fix", "disputed", "waiting", "keep")
 
@@ -39,8 +39,12 @@ def validations(round: Round) -> list[Validation]:
     for sense in Sense.objects.filter(pk__in=round.items.values("subject")).select_related("term"):
         answers = [each.answer for each in said[sense.pk]]
         outcome = (majority(answers) or "disputed") if len(answers) >= round.overlap else "waiting"
-        found.append(Validation(sense, outcome, dict(Counter(answers)), [each for each in said[sense.pk] if each.text]))
-    return sorted(found, key=lambda each: (OUTCOMES.index(each.outcome), each.sense.term.key, each.sense.number))
+        found.append(
+            Validation(sense, outcome, dict(Counter(answers)), [each for each in said[sense.pk] if each.text])
+        )
+    return sorted(
+        found, key=lambda each: (OUTCOMES.index(each.outcome), each.sense.term.key, each.sense.number)
+    )
 
 
 def adopt_fix(round: Round, comment_id: int, *, by: User) -> Sense:

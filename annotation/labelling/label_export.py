@@ -27,7 +27,11 @@ def sense_words(collection: Collection) -> dict[str, str]:
     slang = list(senses.slang().values_list("pk", "term", "number"))
     offered = Counter(term for _, term, _ in slang)
     words = {str(pk): YES if offered[term] == 1 else str(number) for pk, term, number in slang}
-    return {NONE: NO} | words | {merged: words.get(into, "") for merged, into in surviving_senses(senses).items()}
+    return (
+        {NONE: NO}
+        | words
+        | {merged: words.get(into, "") for merged, into in surviving_senses(senses).items()}
+    )
 
 
 def label_records(user: User, collection: Collection) -> list[Record]:
@@ -39,46 +43,62 @@ def label_records(user: User, collection: Collection) -> list[Record]:
         return given | {"sense": words.get(given["sense"], given["sense"])}
 
     said, answer_ids = defaultdict(list), defaultdict(set)
-    votes = Assignment.objects.filter(item__usage__in=usages, item__purpose=Purpose.WORK, state=State.ANSWERED)
-    for usage, answer, name, values, comment, is_volunteer, nature, round in votes.order_by("newest").values_list(
+    votes = Assignment.objects.filter(
+        item__usage__in=usages, item__purpose=Purpose.WORK, state=State.ANSWERED
+    )
+    rows = votes.order_by("newest").values_list(
         "item__usage", "newest", "annotator__name", "values", "comment", "annotator__is_volunteer",
         "annotator__nature", "item__round__name",
-    ):  # fmt: skip
+    )  # fmt: skip
+    for usage, answer, name, values, comment, is_volunteer, nature, round in rows:
         who = {"role": VOLUNTEER if is_volunteer else EXPERT, "nature": nature, "round": round}
         said[usage].append({"annotator": name, **answers(values), "comment": comment, **who})
         answer_ids[usage].add(answer)
     for usage, verdict in {each.usage_id: each for each in Verdict.objects.filter(usage__in=usages)}.items():
-        # Read back, a verdict overrides every vote in the file, so one that later votes have reopened stays out.
+        # Read back, a verdict overrides every vote in the file, so one that later votes have reopened stays
+        # out.
         if answer_ids[usage] <= set(verdict.seen) or verdict.values.get("harm") == YES:
             who = {"role": ADJUDICATOR, "nature": "", "round": ""}
-            said[usage].append({"annotator": ADJUDICATION, **answers(verdict.values), "comment": verdict.reason, **who})
+            said[usage].append(
+                {"annotator": ADJUDICATION, **answers(verdict.values), "comment": verdict.reason, **who}
+            )
 
-    described = usages.values_list("term__key", "sentence__text", "pk", "term__headword", "sentence", "sentence__source__name")
-    rows = sorted(row for row in described.iterator() if row[2] in said)
-    log_shown(user, {row[4] for row in rows}, "label export")
-    audit.record(user, collection, "labels.exported", f"usages: {len(rows)}")
+    described = usages.values_list(
+        "term__key", "sentence__text", "pk", "term__headword", "sentence", "sentence__source__name"
+    )
+    labelled = sorted(row for row in described.iterator() if row[2] in said)
+    log_shown(user, {row[4] for row in labelled}, "label export")
+    audit.record(user, collection, "labels.exported", f"usages: {len(labelled)}")
     return [
         {"term": term, "sentence": text, **label, "source": source}
-        for _, text, usage, term, _, source in rows
+        for _, text, usage, term, _, source in labelled
         for label in said[usage]
     ]
 
 
 def side_by_side(records: list[Record]) -> tuple[list[str], list[Record]]:
-    """A row a usage, and three columns for each expert. Of a person's answers in several rounds, the newest."""
+    """A row a usage, and three columns for each expert.
+
+    Of a person's answers in several rounds, the newest.
+    """
     rows: dict[tuple[str, str], Record] = {}
     names = set()
     for record in records:
         if record["role"] == VOLUNTEER:
             continue
         names.add(record["annotator"])
-        row = rows.setdefault((record["term"], record["sentence"]), {name: record[name] for name in ("term", "sentence", "source")})
+        row = rows.setdefault(
+            (record["term"], record["sentence"]),
+            {name: record[name] for name in ("term", "sentence", "source")},
+        )
         row |= {f"{record['annotator']}: {name}": record[name] for name in QUESTIONS if record[name]}
     columns = [f"{annotator}: {name}" for annotator in sorted(names) for name in QUESTIONS]
     return ["term", "sentence", *columns, "source"], list(rows.values())
 
 
-def export_labels(user: User, collection: Collection, ending: str = "csv", *, is_wide: bool = False) -> Iterator[bytes]:
+def export_labels(
+    user: User, collection: Collection, ending: str = "csv", *, is_wide: bool = False
+) -> Iterator[bytes]:
     records = label_records(user, collection)
     header, rows = side_by_side(records) if is_wide else (list(COLUMNS), records)
     return csv_chunks(header, rows) if ending == "csv" else jsonl_chunks(rows)

@@ -15,7 +15,11 @@ from slangq.tables import Column, Row, Table
 COLUMNS = [
     Column("term", ["word", "headword", "slang", "slang term"]),
     Column("sentence", ["text", "example", "usage"]),
-    Column("annotator", ["annotator id", "rater", "coder", "labeller", "labeler", "worker", "user"], required=False),
+    Column(
+        "annotator",
+        ["annotator id", "rater", "coder", "labeller", "labeler", "worker", "user"],
+        required=False,
+    ),
     Column("sense", ["slang sense", "is slang"], required=False),
     Column("harm", ["harmful", "is harmful"], required=False),
     Column("in_group", ["is in group"], required=False),
@@ -56,7 +60,10 @@ def word(text: str) -> str:
 
 
 def labels_in(table: Table, question: str = "") -> Iterator[FileLabel]:
-    """What is wrong with a row goes to the table's rejections. `question` is for columns that bear only a name."""
+    """What is wrong with a row goes to the table's rejections.
+
+    `question` is for columns that bear only a name.
+    """
     if "annotator" in table.found and not set(QUESTIONS) & set(table.found):
         raise table.file.error("it has no column called “sense”, “harm” or “in_group”.")
     people = None if "annotator" in table.found else columns_by_annotator(table, question)
@@ -65,13 +72,18 @@ def labels_in(table: Table, question: str = "") -> Iterator[FileLabel]:
             given = [(row["annotator"], {name: row[name] for name in QUESTIONS})]
         else:
             cells = row.others()
-            given = [(who, {name: cells.get(heading, "") for name, heading in own.items()}) for who, own in people.items()]
+            given = [
+                (who, {name: cells.get(heading, "") for name, heading in own.items()})
+                for who, own in people.items()
+            ]
             given = [(who, answers) for who, answers in given if any(map(word, answers.values()))]
         for who, answers in given:
             try:
                 yield checked(row, who, answers)
             except InputError as error:
-                table.reject(row, error.args[0] if people is None else f"{who}: {error.args[0]}", error.args[1])
+                table.reject(
+                    row, error.args[0] if people is None else f"{who}: {error.args[0]}", error.args[1]
+                )
 
 
 def checked(row: Row, who: str, answers: dict[str, str]) -> FileLabel:
@@ -80,13 +92,18 @@ def checked(row: Row, who: str, answers: dict[str, str]) -> FileLabel:
     role = row["role"].casefold() or (ADJUDICATOR if who == ADJUDICATION else EXPERT)
     nature = row["nature"].casefold()
     label = FileLabel(
-        row.place, row["term"], row["sentence"], " ".join(who.split()), sense, harm, in_group, row["comment"], role, nature,
-        row["round"][:100], row["source"],
+        row.place, row["term"], row["sentence"], " ".join(who.split()), sense, harm, in_group,
+        row["comment"], role, nature, row["round"][:100], row["source"],
     )  # fmt: skip
     for column in ("term", "sentence", "annotator"):
         if not getattr(label, column):
             raise InputError("it is empty.", column)
-    for column, allowed in [("harm", (YES, NO, UNSURE)), ("in_group", (YES, NO, UNSURE)), ("role", ROLES), ("nature", NATURES)]:
+    for column, allowed in [
+        ("harm", (YES, NO, UNSURE)),
+        ("in_group", (YES, NO, UNSURE)),
+        ("role", ROLES),
+        ("nature", NATURES),
+    ]:
         if (value := getattr(label, column)) and value not in allowed:
             raise InputError(f"{quoted(value)} is not one of: {', '.join(allowed)}.", column)
     if len(who) > LONGEST_NAME:

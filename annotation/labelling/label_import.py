@@ -15,6 +15,7 @@ from annotation.labelling.label_export import ADJUDICATOR, VOLUNTEER
 from annotation.labelling.label_files import COLUMNS, FileLabel, labels_in, quoted
 from annotation.lexicon.entries import wording_key
 from annotation.lexicon.importing import hold
+from annotation.lexicon.jobs import discard_file
 from annotation.lexicon.sources import source_named
 from annotation.models.labelling import Answer, Assignment, Item, Purpose, Round, State, Verdict
 from annotation.models.lexicon import Sense
@@ -29,7 +30,6 @@ from slangq.jobs.models import Job
 from slangq.jobs.work import Work
 from slangq.tables import Table, read_table
 from slangq.tables.files import UserFile
-from annotation.lexicon.jobs import discard_file
 from slangq.uploads import located, reference
 
 MOST_LABELS = 2_000_000
@@ -42,9 +42,13 @@ class Label(NamedTuple):
     given: FileLabel
 
 
-def start_import(collection: Collection, path: Path, *, nature: str = "person", question: str = "", by: User) -> Job:
+def start_import(
+    collection: Collection, path: Path, *, nature: str = "person", question: str = "", by: User
+) -> Job:
     title = f"Import labels from {UserFile(path).name}"
-    return launch(IMPORT, title, collection, by=by, file=reference(path), nature=str(nature), question=str(question))
+    return launch(
+        IMPORT, title, collection, by=by, file=reference(path), nature=str(nature), question=str(question)
+    )
 
 
 def import_labels(work: Work) -> None:
@@ -57,10 +61,16 @@ def import_labels(work: Work) -> None:
             raise table.file.error(f"it has over the limit of {MOST_LABELS:,} labels. Import it in parts.")
         work.report(table.file.share / 2)
     source = cache(partial(source_named, collection))
-    stored = store_usages(collection, [(each.term, each.sentence, source(each.source or table.file.name)) for each in given], by=by)
+    stored = store_usages(
+        collection,
+        [(each.term, each.sentence, source(each.source or table.file.name)) for each in given],
+        by=by,
+    )
     for index, reason in stored.failures.items():
         table.rejections.add(given[index].place, reason)
-    resolved = list(with_senses(collection, table, [pair for pair in zip(stored.usages, given, strict=True) if pair[0]]))
+    resolved = list(
+        with_senses(collection, table, [pair for pair in zip(stored.usages, given, strict=True) if pair[0]])
+    )
     labels, repeats = last_of_each(table, resolved)
     with work.commit():
         hold(collection)
@@ -71,14 +81,22 @@ def import_labels(work: Work) -> None:
         rejections = table.rejections
         duplicate = repeats + len(labels) - added
         work.record(
-            read=added + duplicate + rejections.count, added=added, duplicate=duplicate, rejected=rejections.count, problems=rejections.problems
+            read=added + duplicate + rejections.count,
+            added=added,
+            duplicate=duplicate,
+            rejected=rejections.count,
+            problems=rejections.problems,
         )
 
 
 def with_senses(collection: Collection, table: Table, pairs: list[tuple[Any, FileLabel]]) -> Iterator[Label]:
     terms = dict(collection.usages.values_list("pk", "term"))
     offered = defaultdict(list)
-    for term, *sense in Sense.objects.slang().filter(term__collection=collection).values_list("term", "pk", "number", "definition"):
+    for term, *sense in (
+        Sense.objects.slang()
+        .filter(term__collection=collection)
+        .values_list("term", "pk", "number", "definition")
+    ):
         offered[term].append(sense)
 
     @cache
@@ -89,7 +107,11 @@ def with_senses(collection: Collection, table: Table, pairs: list[tuple[Any, Fil
         if said == YES and len(senses) == 1:
             return str(senses[0][0])
         number = said.removeprefix("sense").strip()
-        for is_meant in (lambda each: str(each[1]) == number, lambda each: str(each[0]) == number, lambda each: wording_key(each[2]) == wording_key(said)):
+        for is_meant in (
+            lambda each: str(each[1]) == number,
+            lambda each: str(each[0]) == number,
+            lambda each: wording_key(each[2]) == wording_key(said),
+        ):
             if found := next(filter(is_meant, senses), None):
                 return str(found[0])
         numbers = ", ".join(str(each[1]) for each in senses)
@@ -114,7 +136,10 @@ def last_of_each(table: Table, labels: list[Label]) -> tuple[list[Label], int]:
             if earlier.vote == label.vote:
                 repeats += 1
             else:
-                table.rejections.add(earlier.given.place, f"{label.given.place} has this annotator’s later answer, which counts.")
+                table.rejections.add(
+                    earlier.given.place,
+                    f"{label.given.place} has this annotator’s later answer, which counts.",
+                )
         kept[key] = label
     return list(kept.values()), repeats
 
@@ -129,27 +154,40 @@ class Writer:
         self.collection, self.nature = collection, nature
         self.annotators = {each.name.casefold(): each for each in collection.annotators.all()}
         self.rounds = {each.name: each for each in collection.rounds.filter(kind=Round.Kind.IMPORTED)}
-        self.votes = Assignment.objects.filter(item__usage__collection=collection, item__purpose=Purpose.WORK, state=State.ANSWERED)
+        self.votes = Assignment.objects.filter(
+            item__usage__collection=collection, item__purpose=Purpose.WORK, state=State.ANSWERED
+        )
         self.touching_harm: set[int] = set()
 
     def annotator(self, given: FileLabel) -> int:
         if (name := given.annotator.casefold()) not in self.annotators:
             self.annotators[name] = Annotator.objects.create(
-                collection=self.collection, name=given.annotator, nature=given.nature or self.nature, is_volunteer=given.role == VOLUNTEER
+                collection=self.collection,
+                name=given.annotator,
+                nature=given.nature or self.nature,
+                is_volunteer=given.role == VOLUNTEER,
             )
         return self.annotators[name].pk
 
     def round(self, given: FileLabel) -> int:
         if (name := given.round or DEFAULT_ROUND) not in self.rounds:
             self.rounds[name] = Round.objects.create(
-                collection=self.collection, name=name, kind=Round.Kind.IMPORTED, status=Round.Status.CLOSED, is_open_to_all=False
+                collection=self.collection,
+                name=name,
+                kind=Round.Kind.IMPORTED,
+                status=Round.Status.CLOSED,
+                is_open_to_all=False,
             )
         return self.rounds[name].pk
 
     def unknown(self, labels: list[Label]) -> Iterator[Label]:
-        """Those that differ from what the person last said of the usage: in that round, if the file names one."""
+        """Those that differ from what the person last said of the usage: in that round, if the file names
+        one.
+        """
         said = {}
-        for usage, who, round, values in self.votes.order_by("newest").values_list("item__usage", "annotator", "item__round__name", "values"):
+        for usage, who, round, values in self.votes.order_by("newest").values_list(
+            "item__usage", "annotator", "item__round__name", "values"
+        ):
             said[usage, who, round] = said[usage, who, ""] = values
         for label in labels:
             earlier = said.get((label.usage, self.annotator(label.given), label.given.round))
@@ -159,22 +197,43 @@ class Writer:
                 yield label
 
     def add_votes(self, labels: list[Label]) -> int:
-        new = [(self.round(each.given), each.usage, self.annotator(each.given), each) for each in self.unknown(labels)]
+        new = [
+            (self.round(each.given), each.usage, self.annotator(each.given), each)
+            for each in self.unknown(labels)
+        ]
         items = self.items_for({(round, usage) for round, usage, _, _ in new})
         imported = Assignment.objects.filter(item__round__in=self.rounds.values())
         had = {(item, who): pk for item, who, pk in imported.values_list("item", "annotator", "pk")}
 
         # An answer is written after its assignment, whose `newest` is filled in last.
         as_text = cache(lambda vote: as_json(values_of(vote)))
-        rows = {(items[round, usage], who): (as_text(each.vote), each.given.comment[:LONGEST_COMMENT], each.vote) for round, usage, who, each in new}
+        rows = {
+            (items[round, usage], who): (as_text(each.vote), each.given.comment[:LONGEST_COMMENT], each.vote)
+            for round, usage, who, each in new
+        }
         fresh = ((*key, values, comment) for key, (values, comment, _) in rows.items() if key not in had)
         insert_rows(Assignment, ["item", "annotator", "values", "comment"], fresh, state=State.ANSWERED)
-        update_rows(Assignment, ["values", "comment", "newest"], ((*row[:2], None, had[key]) for key, row in rows.items() if key in had))
+        update_rows(
+            Assignment,
+            ["values", "comment", "newest"],
+            ((*row[:2], None, had[key]) for key, row in rows.items() if key in had),
+        )
         pending = imported.filter(newest=None)
         ids = {(item, who): pk for item, who, pk in pending.values_list("item", "annotator", "pk")}
-        answers = ((ids[key], values, comment, sense_id(values_of(vote))) for key, (values, comment, vote) in rows.items())
+        answers = (
+            (ids[key], values, comment, sense_id(values_of(vote)))
+            for key, (values, comment, vote) in rows.items()
+        )
         insert_rows(Answer, ["assignment", "values", "comment", "sense"], answers, state=State.ANSWERED)
-        pending.update(newest=Subquery(Answer.objects.filter(assignment=OuterRef("pk")).order_by().values("assignment").annotate(last=Max("pk")).values("last")))
+        pending.update(
+            newest=Subquery(
+                Answer.objects.filter(assignment=OuterRef("pk"))
+                .order_by()
+                .values("assignment")
+                .annotate(last=Max("pk"))
+                .values("last")
+            )
+        )
         return len(new)
 
     def items_for(self, wanted: set[tuple[int, int]]) -> dict[tuple[int, int], int]:
@@ -189,11 +248,19 @@ class Writer:
 
     def add_verdicts(self, labels: list[Label], by: User) -> int:
         """A verdict overrides the votes that came with it in the file, and no others."""
-        standing = dict(Verdict.objects.filter(usage__collection=self.collection).values_list("usage", "values"))
-        new = [each for each in labels if each.given.role == ADJUDICATOR and standing.get(each.usage) != values_of(each.vote)]
+        standing = dict(
+            Verdict.objects.filter(usage__collection=self.collection).values_list("usage", "values")
+        )
+        new = [
+            each
+            for each in labels
+            if each.given.role == ADJUDICATOR and standing.get(each.usage) != values_of(each.vote)
+        ]
         if not new:
             return 0
-        in_file = {(each.usage, self.annotator(each.given)) for each in labels if each.given.role != ADJUDICATOR}
+        in_file = {
+            (each.usage, self.annotator(each.given)) for each in labels if each.given.role != ADJUDICATOR
+        }
         seen = defaultdict(list)
         for usage, who, answer in self.votes.values_list("item__usage", "annotator", "newest"):
             if (usage, who) in in_file:
@@ -201,9 +268,18 @@ class Writer:
         for usage, vote, given in new:
             # As on the page, a verdict that passes over the harm question settles no vote.
             overridden, values = seen[usage] if vote.harm else [], values_of(vote)
-            Verdict.objects.create(usage_id=usage, by=by, values=values, sense_id=sense_id(values), reason=given.comment, seen=overridden)
+            Verdict.objects.create(
+                usage_id=usage,
+                by=by,
+                values=values,
+                sense_id=sense_id(values),
+                reason=given.comment,
+                seen=overridden,
+            )
             self.touching_harm.add(usage)
         return len(new)
 
 
-IMPORT = register(JobKind("labels.import", [Step("Reading", import_labels)], page("labelling:agreement"), discard_file))
+IMPORT = register(
+    JobKind("labels.import", [Step("Reading", import_labels)], page("labelling:agreement"), discard_file)
+)

@@ -47,14 +47,17 @@ def open_plan(
     shared = pilot_size + checks * check_size
     if len(usages) < shared + batches:
         raise InputError(
-            f"The pilot and the checks take {shared:,} usages, and the sample has {len(usages):,}. Make them smaller."
+            f"The pilot and the checks take {shared:,} usages, and the sample has {len(usages):,}. Make "
+            "them smaller."
         )
     steps = [("Pilot", Round.Kind.PILOT, usages[:pilot_size], everyone)] if pilot_size else []
     for index in range(batches):
         steps.append((f"Batch {index + 1}", Round.Kind.MAIN, usages[shared + index :: batches], [primary]))
         if index < checks:
             start = pilot_size + index * check_size
-            steps.append((f"Check {index + 1}", Round.Kind.CHECK, usages[start : start + check_size], everyone))
+            steps.append(
+                (f"Check {index + 1}", Round.Kind.CHECK, usages[start : start + check_size], everyone)
+            )
 
     rounds: list[Round] = []
     with transaction.atomic():
@@ -79,7 +82,9 @@ def open_crowd_round(
     chance = random.Random(seed)
     sensitive = chance.sample(restricted, math.ceil(len(restricted) * max(restricted_percent, percent) / 100))
     # Never fewer public items than half the sample: they are all that some volunteers will be shown.
-    usages = sensitive + chance.sample(public, min(max(size - len(sensitive), math.ceil(size / 2)), len(public)))
+    usages = sensitive + chance.sample(
+        public, min(max(size - len(sensitive), math.ceil(size / 2)), len(public))
+    )
     chance.shuffle(usages)
 
     round.kind = Round.Kind.CROWD

@@ -25,7 +25,9 @@ class Reference:
     feedback: str
 
 
-def references(collection: Collection, count: int, seed: int, *, for_volunteers: bool, rather_not: set[int]) -> list[Reference]:
+def references(
+    collection: Collection, count: int, seed: int, *, for_volunteers: bool, rather_not: set[int]
+) -> list[Reference]:
     """Curators' examples first, then other adjudicated usages and those on which the experts were unanimous."""
     if not count:
         return []
@@ -46,7 +48,9 @@ def references(collection: Collection, count: int, seed: int, *, for_volunteers:
         )
     random.Random(seed).shuffle(pool)
     pool.sort(key=lambda usage: (usage not in feedback, usage in rather_not))
-    return [Reference(usage, marked(decisions[usage].labels), feedback.get(usage, "")) for usage in pool[:count]]
+    return [
+        Reference(usage, marked(decisions[usage].labels), feedback.get(usage, "")) for usage in pool[:count]
+    ]
 
 
 def is_beyond_doubt(evidence: Evidence) -> bool:
@@ -76,7 +80,10 @@ def percent_right(assignments: QuerySet[Assignment]) -> int | None:
 def score(seat: Seat) -> None:
     """Skipped items are left out, so that nobody has to read what they would rather not in order to qualify."""
     practised = Assignment.objects.filter(
-        annotator=seat.annotator_id, item__round=seat.round_id, item__purpose=Purpose.PRACTICE, state=State.ANSWERED
+        annotator=seat.annotator_id,
+        item__round=seat.round_id,
+        item__purpose=Purpose.PRACTICE,
+        state=State.ANSWERED,
     )
     seat.practice_percent = percent_right(practised) or 0
     seat.save(update_fields=["practice_percent"])

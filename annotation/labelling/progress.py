@@ -24,21 +24,35 @@ class Progress:
 
 def progress_of(rounds: Sequence[Round]) -> dict[int, Progress]:
     work = Item.objects.filter(round__in=rounds, purpose=Purpose.WORK)
-    labels = dict(work.filter(assignments__state=State.ANSWERED).values_list("round").annotate(Count("*")))
-    places = dict(work.filter(open_places__gt=0, is_retired=False).values_list("round").annotate(Sum("open_places")))
-    leased = Assignment.objects.filter(pk__in=Assignment.objects.filter(leased_until__isnull=False).values("pk"))
-    leases = dict(leased.filter(item__purpose=Purpose.WORK).values_list("item__round").annotate(Count("*")))
-    flagged = dict(Item.objects.filter(is_flagged=True).values_list("round").annotate(Count("*")))
+    labels = dict(
+        work.filter(assignments__state=State.ANSWERED).values_list("round").annotate(count=Count("*"))
+    )
+    places = dict(
+        work.filter(open_places__gt=0, is_retired=False).values_list("round").annotate(Sum("open_places"))
+    )
+    leased = Assignment.objects.filter(
+        pk__in=Assignment.objects.filter(leased_until__isnull=False).values("pk")
+    )
+    leases = dict(
+        leased.filter(item__purpose=Purpose.WORK).values_list("item__round").annotate(count=Count("*"))
+    )
+    flagged = dict(Item.objects.filter(is_flagged=True).values_list("round").annotate(count=Count("*")))
     return {
-        pk: Progress(labels.get(pk, 0), sum(part.get(pk, 0) for part in (labels, places, leases)), flagged.get(pk, 0))
+        pk: Progress(
+            labels.get(pk, 0), sum(part.get(pk, 0) for part in (labels, places, leases)), flagged.get(pk, 0)
+        )
         for pk in (round.pk for round in rounds)
     }
 
 
 def done_by(user: User, collection: Collection) -> dict[int, int]:
     """The user's labels in each round."""
-    own = Assignment.objects.filter(annotator__user=user, annotator__collection=collection, state__in=[State.ANSWERED, State.LATE])
-    return dict(own.exclude(item__purpose=Purpose.PRACTICE).values_list("item__round").annotate(Count("*")))
+    own = Assignment.objects.filter(
+        annotator__user=user, annotator__collection=collection, state__in=[State.ANSWERED, State.LATE]
+    )
+    return dict(
+        own.exclude(item__purpose=Purpose.PRACTICE).values_list("item__round").annotate(count=Count("*"))
+    )
 
 
 @dataclass(frozen=True)
@@ -53,11 +67,15 @@ class Person:
 def people_in(round: Round) -> list[Person]:
     """By name, and never by how much anyone has done."""
     dealt = Assignment.objects.filter(item__round=round)
-    counted = dealt.filter(item__purpose=Purpose.WORK).values_list("annotator", "state").annotate(Count("*"))
+    counted = (
+        dealt.filter(item__purpose=Purpose.WORK).values_list("annotator", "state").annotate(count=Count("*"))
+    )
     counts = {(who, state): count for who, state, count in counted}
     practice = dict(round.seats.values_list("annotator", "practice_percent"))
     marks = defaultdict(list)
-    for who, *pair in dealt.filter(item__purpose=Purpose.GOLD, state=State.ANSWERED).values_list("annotator", "item__expected", "values"):
+    for who, *pair in dealt.filter(item__purpose=Purpose.GOLD, state=State.ANSWERED).values_list(
+        "annotator", "item__expected", "values"
+    ):
         marks[who].append(is_right(*pair))
     present = {who for who, _ in counts} | set(practice)
     return [

@@ -103,7 +103,10 @@ def guidelines_of(round: Round) -> str:
 def in_words(questions: Sequence[Question], values: Mapping[str, str]) -> list[str]:
     """The chosen option's label for each question, or nothing where it was not answered."""
     return [
-        next((option.label for option in question.options if option.value == given), "A sense since merged" if given else "")
+        next(
+            (option.label for option in question.options if option.value == given),
+            "A sense since merged" if given else "",
+        )
         for question in questions
         for given in [values.get(question.name)]
     ]

@@ -19,8 +19,16 @@ from slangq.errors import InputError
 from slangq.tables import Column, Row, Table, read_table
 
 COLUMNS = [
-    Column("item", ["item id", "id", "unit", "units", "case id", "case", "subject", "instance id", "task"], required=False),
-    Column("annotator", ["annotator id", "rater", "coder", "worker", "worker id", "user", "judge"], required=False),
+    Column(
+        "item",
+        ["item id", "id", "unit", "units", "case id", "case", "subject", "instance id", "task"],
+        required=False,
+    ),
+    Column(
+        "annotator",
+        ["annotator id", "rater", "coder", "worker", "worker id", "user", "judge"],
+        required=False,
+    ),
     Column("label", ["rating", "answer", "value", "annotation", "category", "score"], required=False),
 ]
 NUMBERED = re.compile(r"(.*?\D)\d+")
@@ -30,29 +38,44 @@ MOST_PAIRS = 200
 Rating = tuple[Row, str, str, str]  # the row, then its item, annotator and label
 
 
-def measure_file(path: Path, level: Level = Level.NOMINAL, order: Sequence[str] = (), annotators: str = "") -> dict[str, Any]:
+def measure_file(
+    path: Path, level: Level = Level.NOMINAL, order: Sequence[str] = (), annotators: str = ""
+) -> dict[str, Any]:
     """`order` names the whole scale, which AC1 depends on. `annotators` is a pattern for their columns."""
     table = read_table(path, COLUMNS)
     scale = list(dict.fromkeys(map(spelt, order)))
     given: dict[tuple[str, str], str] = {}
-    for row, item, rater, text in long_form(table) if "annotator" in table.found else wide_form(table, annotators):
+    for row, item, rater, text in (
+        long_form(table) if "annotator" in table.found else wide_form(table, annotators)
+    ):
         label = spelt(text)
         if label in NO_ANSWER and label not in scale:
             continue
         if not item or not rater:
             raise table.file.error(f"{row.place} has a label with no {'annotator' if item else 'item'}.")
         if scale and label not in scale:
-            raise table.file.error(f"{row.place} has the label “{text[:40]}”, which is not in the order given.")
+            raise table.file.error(
+                f"{row.place} has the label “{text[:40]}”, which is not in the order given."
+            )
         if given.setdefault((item, rater), label) != label:
-            raise table.file.error(f"{row.place} gives a second, different label by “{rater[:40]}” for one item. Keep one.")
+            raise table.file.error(
+                f"{row.place} gives a second, different label by “{rater[:40]}” for one item. Keep one."
+            )
     if table.rejections.count:
         raise table.file.error(table.rejections.problems[0])
     if not given:
         raise table.file.error("there are no labels in it.")
-    return figures(given, scale or sorted(set(given.values()), key=lambda label: (number(label) or 0, label)), level, bool(order))
+    return figures(
+        given,
+        scale or sorted(set(given.values()), key=lambda label: (number(label) or 0, label)),
+        level,
+        bool(order),
+    )
 
 
-def figures(given: dict[tuple[str, str], str], scale: list[str], level: Level, is_ordered: bool) -> dict[str, Any]:
+def figures(
+    given: dict[tuple[str, str], str], scale: list[str], level: Level, is_ordered: bool
+) -> dict[str, Any]:
     if len(scale) > MOST_CATEGORIES:
         raise InputError(
             f"There are {len(scale):,} different labels, and the limit is {MOST_CATEGORIES}. "
@@ -60,16 +83,32 @@ def figures(given: dict[tuple[str, str], str], scale: list[str], level: Level, i
         )
     values = [number(label) for label in scale]
     if None in values and level != Level.NOMINAL and not (level == Level.ORDINAL and is_ordered):
-        how = "Give their order with --order low,middle,high." if level == Level.ORDINAL else "It needs numbers."
-        raise InputError(f"The level is {level}, and the label “{scale[values.index(None)][:40]}” is not a number. {how}")
+        how = (
+            "Give their order with --order low,middle,high."
+            if level == Level.ORDINAL
+            else "It needs numbers."
+        )
+        raise InputError(
+            f"The level is {level}, and the label “{scale[values.index(None)][:40]}” is not a number. {how}"
+        )
     _, item = np.unique([item for item, _ in given], return_inverse=True)
     raters, rater = np.unique([rater for _, rater in given], return_inverse=True)
     position = {label: index for index, label in enumerate(scale)}
     ratings = Ratings(item, rater, np.array([position[label] for label in given.values()]), scale)
-    found = measure(ratings.counts()[1], scale, level, values if level in (Level.INTERVAL, Level.RATIO) else None)
+    found = measure(
+        ratings.counts()[1], scale, level, values if level in (Level.INTERVAL, Level.RATIO) else None
+    )
     pairs, tables = ratings.confusions()
-    cohen = [pair_of(*raters[pair].tolist(), table) for pair, table in zip(pairs[:MOST_PAIRS], tables, strict=False)]
-    return {"raters": len(raters), "level": level, **asdict(found), "by_pair": [asdict(pair) for pair in cohen]}
+    cohen = [
+        pair_of(*raters[pair].tolist(), table)
+        for pair, table in zip(pairs[:MOST_PAIRS], tables, strict=False)
+    ]
+    return {
+        "raters": len(raters),
+        "level": level,
+        **asdict(found),
+        "by_pair": [asdict(pair) for pair in cohen],
+    }
 
 
 def number(label: str) -> float | None:
@@ -94,9 +133,13 @@ def long_form(table: Table) -> Iterator[Rating]:
 
 
 def wide_form(table: Table, pattern: str) -> Iterator[Rating]:
-    columns = annotator_columns([name for name in table.header if name and name not in table.found.values()], pattern)
+    columns = annotator_columns(
+        [name for name in table.header if name and name not in table.found.values()], pattern
+    )
     if len(columns) < 2:
-        raise table.file.error("it needs the columns item, annotator and label, or a column for each annotator.")
+        raise table.file.error(
+            "it needs the columns item, annotator and label, or a column for each annotator."
+        )
     for row in table:
         cells = row.others()
         for name in columns:
@@ -106,12 +149,18 @@ def wide_form(table: Table, pattern: str) -> Iterator[Rating]:
 def annotator_columns(names: list[str], pattern: str) -> list[str]:
     """A numbered series such as label_1, label_2 is taken as the annotators; failing that, every column is."""
     if pattern:
-        return [name for name in names if any(fnmatch(name.lower(), each.strip()) for each in pattern.lower().split(","))]
+        return [
+            name
+            for name in names
+            if any(fnmatch(name.lower(), each.strip()) for each in pattern.lower().split(","))
+        ]
     series = defaultdict(list)
     for name in names:
         if found := NUMBERED.fullmatch(name):
             series[found[1].casefold()].append(name)
     candidates = [members for members in series.values() if len(members) > 1]
     if len(candidates) > 1:
-        raise InputError("Several series of columns could be the annotators. Name one, as in --annotators 'label_*'.")
+        raise InputError(
+            "Several series of columns could be the annotators. Name one, as in --annotators 'label_*'."
+        )
     return candidates[0] if candidates else names

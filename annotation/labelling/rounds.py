@@ -2,20 +2,18 @@
 
 import random
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
-from django.http import Http404
 
 from annotation.labelling import places, practice, sampling
 from annotation.labelling.seats import EXPERTS, seat_person
 from annotation.labelling.wordings import current_wording
-from annotation.models.labelling import Assignment, Item, Purpose, Round, Seat, State
+from annotation.models.labelling import Assignment, Item, Purpose, Round
 from annotation.models.lexicon import Sense
 from annotation.models.people import Wording
-from slangq.accounts.models import Collection, Role, User
-from slangq.accounts.roles import members, roles_in
+from slangq.accounts.models import User
+from slangq.accounts.roles import members
 from slangq.bulk import batched, insert_rows
 from slangq.errors import InputError
 
@@ -51,14 +49,20 @@ def open_usage_round(round: Round, sample: sampling.Sample, people: Sequence[Use
     return open_with_references(round, sampling.draw(round.collection, sample), sample.seed, people)
 
 
-def open_with_references(round: Round, usages: Sequence[int], seed: int, people: Sequence[User] = ()) -> Round:
+def open_with_references(
+    round: Round, usages: Sequence[int], seed: int, people: Sequence[User] = ()
+) -> Round:
     """A usage that serves as practice or gold in a round is not also labelled in it."""
     if round.qualifying_percent and not round.practice_size:
         raise InputError("A qualifying score needs practice items to be scored on.")
     collection, is_crowd = round.collection, round.kind == Round.Kind.CROWD
     round.guidelines = round.guidelines or current_wording(collection, Wording.Kind.GUIDELINES)
     known = practice.references(
-        collection, round.practice_size + round.gold_size, seed, for_volunteers=is_crowd, rather_not=set(usages)
+        collection,
+        round.practice_size + round.gold_size,
+        seed,
+        for_volunteers=is_crowd,
+        rather_not=set(usages),
     )
     reserved = {reference.usage for reference in known}
     with transaction.atomic():
@@ -77,8 +81,12 @@ def open_with_references(round: Round, usages: Sequence[int], seed: int, people:
     return round
 
 
-def open_entry_round(round: Round, people: Sequence[User] = (), *, size: int | None = None, seed: int = 0) -> Round:
-    senses = list(Sense.objects.slang().filter(term__collection=round.collection).values_list("pk", flat=True))
+def open_entry_round(
+    round: Round, people: Sequence[User] = (), *, size: int | None = None, seed: int = 0
+) -> Round:
+    senses = list(
+        Sense.objects.slang().filter(term__collection=round.collection).values_list("pk", flat=True)
+    )
     random.Random(seed).shuffle(senses)
     round.questionnaire, round.sample = "entries", {"size": size, "seed": seed}
     return open_round(round, senses[:size], people)

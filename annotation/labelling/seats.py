@@ -22,7 +22,11 @@ def admits(round: Round, roles: Iterable[str], is_seated: bool) -> bool:
 def rounds_for(user: User, collection: Collection) -> list[Round]:
     roles = roles_in(user, collection)
     seated = set(Seat.objects.filter(annotator__user=user).values_list("round", flat=True))
-    return [round for round in collection.rounds.exclude(kind=Round.Kind.IMPORTED) if admits(round, roles, round.pk in seated)]
+    return [
+        round
+        for round in collection.rounds.exclude(kind=Round.Kind.IMPORTED)
+        if admits(round, roles, round.pk in seated)
+    ]
 
 
 def seat_for(user: User, slug: str, round_id: int) -> Seat:
@@ -30,7 +34,11 @@ def seat_for(user: User, slug: str, round_id: int) -> Seat:
     seats = Seat.objects.select_related("round__collection", "annotator")
     seat = next(iter(seats.filter(round=round_id, annotator__user=user)), None)
     round = seat.round if seat else Round.objects.filter(pk=round_id).first()
-    if not round or round.collection.slug != slug or not admits(round, roles_in(user, round.collection), bool(seat)):
+    if (
+        not round
+        or round.collection.slug != slug
+        or not admits(round, roles_in(user, round.collection), bool(seat))
+    ):
         raise Http404("No such round.")
     seat = seat or Seat.objects.get_or_create(round=round, annotator=annotator_for(user, round.collection))[0]
     seat.annotator.user = user

@@ -9,7 +9,9 @@ from annotation.models.lexicon import Sense
 
 def surviving_senses(senses: QuerySet[Sense]) -> dict[str, str]:
     """For each merged sense, the one that now stands for it."""
-    merges = {str(pk): str(into) for pk, into in senses.exclude(merged_into=None).values_list("pk", "merged_into")}
+    merges = {
+        str(pk): str(into) for pk, into in senses.exclude(merged_into=None).values_list("pk", "merged_into")
+    }
     for merged in merges:
         while merges[merged] in merges:
             merges[merged] = merges[merges[merged]]

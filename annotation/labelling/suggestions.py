@@ -21,8 +21,14 @@ def suggest(annotator: Annotator, term: str, definition: str) -> Suggestion:
         raise InputError(f"You have {MOST_PENDING} suggestions waiting. Let the curators catch up first.")
     if not pending.exists():
         path = reverse("labelling:suggestions", args=[collection.slug])
-        notify(members(collection, Role.CURATOR), f"There are new suggestions for the lexicon of {collection}.", path)
-    return pending.filter(by=annotator, term=term, definition=definition).first() or Suggestion.objects.create(
+        notify(
+            members(collection, Role.CURATOR),
+            f"There are new suggestions for the lexicon of {collection}.",
+            path,
+        )
+    return pending.filter(
+        by=annotator, term=term, definition=definition
+    ).first() or Suggestion.objects.create(
         collection=collection, by=annotator, term=term, definition=definition
     )
 
@@ -32,7 +38,9 @@ def decide(suggestion: Suggestion, status: str, *, by: User, definition: str = "
     """`definition` is the curator's rewording, if there is one."""
     if status not in (Suggestion.Status.ACCEPTED, Suggestion.Status.DECLINED):
         raise InputError("A suggestion is either accepted or declined.")
-    if not Suggestion.objects.filter(pk=suggestion.pk, status=Suggestion.Status.PENDING).update(status=status):
+    if not Suggestion.objects.filter(pk=suggestion.pk, status=Suggestion.Status.PENDING).update(
+        status=status
+    ):
         raise InputError("This suggestion has been decided already.")
     suggestion.status = status
     if status == Suggestion.Status.ACCEPTED:

@@ -7,7 +7,6 @@ from datetime import datetime
 from typing import Any
 
 from django.conf import settings
-from django.core import signing
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
@@ -25,7 +24,9 @@ from slangq.errors import InputError
 
 SMALLEST_GROUP = 5
 COLOURS = "amber azure cedar coral dusky fern hazel indigo jade lilac maple olive pearl russet sage teal"
-CREATURES = "badger curlew dolphin finch gecko heron ibis lark marten newt oriole plover quail robin tern wren"
+CREATURES = (
+    "badger curlew dolphin finch gecko heron ibis lark marten newt oriole plover quail robin tern wren"
+)
 
 
 @transaction.atomic
@@ -38,7 +39,8 @@ def open_call(round: Round, *, by: User, places: int, ends_at: datetime, **detai
 
 def pseudonym() -> str:
     while True:
-        name = f"{secrets.choice(COLOURS.split())}-{secrets.choice(CREATURES.split())}-{secrets.randbelow(9000) + 1000}"
+        colour, creature = secrets.choice(COLOURS.split()), secrets.choice(CREATURES.split())
+        name = f"{colour}-{creature}-{secrets.randbelow(9000) + 1000}"
         if not User.objects.filter(username__iexact=name).exists():
             return name
 
@@ -75,9 +77,15 @@ def has_finished(volunteer: Annotator) -> bool:
     seat = volunteer.call and Seat.objects.filter(round=volunteer.call.round, annotator=volunteer).first()
     if not seat:
         return False
-    failed_practice = seat.practice_percent is not None and seat.practice_percent < seat.round.qualifying_percent
+    failed_practice = (
+        seat.practice_percent is not None and seat.practice_percent < seat.round.qualifying_percent
+    )
     standing = dealing.standing(seat)
-    return failed_practice or not standing["left"] or (standing["done"] > 0 and seat.round.status == Round.Status.CLOSED)
+    return (
+        failed_practice
+        or not standing["left"]
+        or (standing["done"] > 0 and seat.round.status == Round.Status.CLOSED)
+    )
 
 
 def forget_description(volunteer: Annotator) -> None:
@@ -94,7 +102,9 @@ def returning_volunteer(token: str) -> Annotator:
     """The link works only for an account that is nothing but a volunteer."""
     found = Annotator.objects.filter(return_token=token, user__is_active=True).first()
     if not found or not found.user or not is_only_a_volunteer(found.user):
-        raise InputError("This link does not lead to a volunteer. It may be incomplete, or its data was deleted.")
+        raise InputError(
+            "This link does not lead to a volunteer. It may be incomplete, or its data was deleted."
+        )
     return found
 
 
@@ -152,7 +162,10 @@ def leave(volunteer: Annotator) -> None:
 
 
 def described_groups(round: Round) -> dict[str, int]:
-    """How the round's volunteers describe themselves. A small group could point at a person, so it is left out."""
+    """How the round's volunteers describe themselves.
+
+    A small group could point at a person, so it is left out.
+    """
     said = Annotator.objects.filter(seats__round=round).values_list("self_description", flat=True)
     counts = Counter(word for words in said for word in words)
     return {word: count for word, count in counts.most_common() if count >= SMALLEST_GROUP}

@@ -19,7 +19,9 @@ def current_wording(collection: Collection, kind: str) -> Wording:
     if found := collection.wordings.filter(kind=kind).first():
         return found
     text = (files("annotation.labelling") / "defaults" / f"{kind}.md").read_text(encoding="utf-8")
-    return Wording.objects.get_or_create(collection=collection, kind=kind, version=1, defaults={"text": text})[0]
+    return Wording.objects.get_or_create(
+        collection=collection, kind=kind, version=1, defaults={"text": text}
+    )[0]
 
 
 def wording_numbered(collection: Collection, kind: str, version: int) -> Wording:

@@ -1,4 +1,7 @@
+import annotation.models.access
+import django.core.validators
 import django.db.models.deletion
+import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
@@ -14,13 +17,101 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Item',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('purpose', models.CharField(choices=[('work', 'Work'), ('practice', 'Practice'), ('gold', 'Gold')], default='work', max_length=8)),
+                ('subject', models.BigIntegerField(help_text='The id of what the questionnaire asks about.')),
+                ('open_places', models.PositiveSmallIntegerField(default=0)),
+                ('is_flagged', models.BooleanField(default=False)),
+                ('is_retired', models.BooleanField(default=False, help_text='Settled or unfit, and dealt no more.')),
+                ('is_sensitive', models.BooleanField(default=False, help_text='Only for volunteers who opted in.')),
+                ('expected', models.JSONField(help_text='The right answers, for practice and gold.', null=True)),
+                ('feedback', models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Annotator',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=160)),
+                ('nature', models.CharField(choices=[('person', 'Person'), ('model', 'Model'), ('simulated', 'Simulated')], default='person', max_length=10)),
+                ('is_volunteer', models.BooleanField(default=False)),
+                ('blurs', models.BooleanField(default=False, verbose_name='blur each sentence until I reveal it')),
+                ('uses_keys', models.BooleanField(default=True, verbose_name='single-key shortcuts')),
+                ('sees_sensitive', models.BooleanField(default=False, verbose_name='also show me sentences with reclaimed slurs')),
+                ('break_minutes', models.PositiveSmallIntegerField(default=25, help_text='0 switches them off.', validators=[django.core.validators.MaxValueValidator(600)], verbose_name='minutes between break reminders')),
+                ('daily_cap', models.PositiveIntegerField(blank=True, default=500, help_text='Leave it empty for no cap.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100000)], verbose_name='most items a day')),
+                ('return_token', models.CharField(blank=True, db_index=True, max_length=40)),
+                ('consented_on', models.DateField(null=True)),
+                ('self_description', models.JSONField(default=list)),
+                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='annotators', to='accounts.collection')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='annotators', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['name'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Assignment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('state', models.CharField(choices=[('leased', 'Leased'), ('lapsed', 'Lapsed'), ('answered', 'Answered'), ('late', 'Late'), ('skipped', 'Skipped'), ('flagged', 'Flagged')], default='leased', max_length=8)),
+                ('dealt_on', models.DateField(null=True)),
+                ('leased_until', models.DateTimeField(help_text='Set exactly while the state is leased.', null=True)),
+                ('newest', models.BigIntegerField(help_text='The id of the newest answer.', null=True)),
+                ('values', models.JSONField(default=dict)),
+                ('comment', models.TextField(blank=True)),
+                ('seconds', models.FloatField(help_text='Spent on the first answer.', null=True)),
+                ('annotator', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='annotation.annotator')),
+                ('item', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='assignments', to='annotation.item')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Call',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('completion_code', models.CharField(blank=True, help_text='Shown at the end, for Prolific.', max_length=40)),
+                ('return_url', models.URLField(blank=True, help_text='Where “Finish” leads.', verbose_name='return address')),
+                ('descriptions', models.JSONField(default=list, help_text='What volunteers may say about themselves.')),
+                ('invitation', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='call', to='accounts.invitation')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='annotator',
+            name='call',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='volunteers', to='annotation.call'),
+        ),
+        migrations.CreateModel(
+            name='PromptVersion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=20)),
+                ('version', models.PositiveIntegerField()),
+                ('template', models.TextField()),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('collection', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='prompts', to='accounts.collection')),
+            ],
+            options={
+                'ordering': ['-version'],
+            },
+        ),
+        migrations.CreateModel(
             name='Release',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('version', models.PositiveIntegerField()),
                 ('revision', models.PositiveIntegerField(default=1)),
                 ('content_hash', models.CharField(max_length=64)),
+                ('policy', models.CharField(choices=[('cautious', 'Cautious: one “harmful” vote holds an item until it is adjudicated'), ('majority', 'Majority: the experts can outvote one of their own')], default='cautious', max_length=10)),
                 ('is_labelled_elsewhere', models.BooleanField(default=False)),
+                ('licence', models.CharField(blank=True, max_length=100)),
+                ('creators', models.CharField(blank=True, help_text='As a citation should name them.', max_length=300)),
+                ('notes', models.TextField(blank=True, help_text='What is new, for the page and the card.', max_length=2000)),
+                ('sources', models.JSONField(default=list, help_text='Those that it passes on text from, with their licences.')),
+                ('facts', models.JSONField(default=dict, help_text='The funnel, the agreement and who labelled.')),
+                ('pseudonyms', models.JSONField(default=dict, help_text='By annotator id, so that votes can be erased.')),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('published_at', models.DateTimeField(null=True)),
                 ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='releases', to='accounts.collection')),
@@ -30,12 +121,72 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='AccessRequest',
+            name='Download',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('granted_until', models.DateField(help_text='The last day of access. Revoking clears it.', null=True)),
-                ('applicant', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='access_requests', to=settings.AUTH_USER_MODEL)),
-                ('release', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='access_requests', to='annotation.release')),
+                ('tier', models.CharField(choices=[('public', 'Public'), ('restricted', 'Restricted'), ('internal', 'Internal')], max_length=10)),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('release', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='downloads', to='annotation.release')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Removal',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('cause', models.CharField(choices=[('takedown', 'Takedown'), ('harmful', 'Judged harmful')], max_length=10)),
+                ('items', models.JSONField(default=list, help_text='The version, key and former tier of each.')),
+                ('downloaders', models.JSONField(default=list)),
+                ('anonymous_downloads', models.PositiveIntegerField(default=0)),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='removals', to='accounts.collection')),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Round',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('questionnaire', models.CharField(default='usages', max_length=30)),
+                ('kind', models.CharField(choices=[('pilot', 'Pilot'), ('main', 'Main'), ('check', 'Check'), ('crowd', 'Crowd'), ('imported', 'Imported')], default='main', max_length=10)),
+                ('status', models.CharField(choices=[('open', 'Open'), ('paused', 'Paused'), ('closed', 'Closed')], default='open', max_length=10)),
+                ('overlap', models.PositiveSmallIntegerField(default=1)),
+                ('is_open_to_all', models.BooleanField(default=True, help_text='Otherwise only to those who have a seat.')),
+                ('sample', models.JSONField(default=dict, help_text='How the items were drawn, seed included.')),
+                ('size', models.PositiveIntegerField(default=0, help_text='Items drawn, without practice and gold.')),
+                ('practice_size', models.PositiveSmallIntegerField(default=0)),
+                ('gold_size', models.PositiveSmallIntegerField(default=0)),
+                ('qualifying_percent', models.PositiveSmallIntegerField(default=0)),
+                ('batch_size', models.PositiveIntegerField(help_text='The most items dealt to one person.', null=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rounds', to='accounts.collection')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.AddField(
+            model_name='item',
+            name='round',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='annotation.round'),
+        ),
+        migrations.AddField(
+            model_name='call',
+            name='round',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='calls', to='annotation.round'),
+        ),
+        migrations.CreateModel(
+            name='Seat',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('cursor', models.BigIntegerField(default=0, help_text='The last item dealt; the next search starts here.')),
+                ('dealt', models.PositiveIntegerField(default=0, help_text='Without practice items.')),
+                ('practice_percent', models.PositiveSmallIntegerField(null=True)),
+                ('annotator', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='annotation.annotator')),
+                ('round', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='annotation.round')),
             ],
         ),
         migrations.CreateModel(
@@ -68,6 +219,8 @@ class Migration(migrations.Migration):
                 ('tags', models.JSONField(default=dict, help_text='Tag.Kind to names.')),
                 ('synonyms', models.JSONField(default=list, help_text='[term, number] pairs.')),
                 ('variety', models.CharField(max_length=100)),
+                ('source_ids', models.JSONField(default=list)),
+                ('withheld', models.JSONField(null=True)),
                 ('release', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='senses', to='annotation.release')),
                 ('sense', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.sense')),
             ],
@@ -84,6 +237,21 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Answer',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('state', models.CharField(choices=[('leased', 'Leased'), ('lapsed', 'Lapsed'), ('answered', 'Answered'), ('late', 'Late'), ('skipped', 'Skipped'), ('flagged', 'Flagged')], max_length=8)),
+                ('values', models.JSONField(default=dict)),
+                ('comment', models.TextField(blank=True)),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('assignment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='answers', to='annotation.assignment')),
+                ('sense', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.sense')),
+            ],
+            options={
+                'ordering': ['pk'],
             },
         ),
         migrations.CreateModel(
@@ -107,12 +275,16 @@ class Migration(migrations.Migration):
                 ('spans', models.JSONField()),
                 ('harm', models.CharField(blank=True, help_text='yes, no, unsure, or empty if undecided.', max_length=6)),
                 ('in_group', models.CharField(blank=True, max_length=6)),
+                ('votes', models.JSONField(default=list)),
                 ('tier', models.CharField(choices=[('public', 'Public'), ('restricted', 'Restricted'), ('internal', 'Internal')], max_length=10)),
+                ('reason', models.CharField(default='harmless', max_length=20)),
+                ('hold', models.CharField(blank=True, max_length=20)),
+                ('held_from', models.CharField(blank=True, choices=[('public', 'Public'), ('restricted', 'Restricted'), ('internal', 'Internal')], max_length=10)),
                 ('split', models.CharField(choices=[('train', 'Train'), ('test', 'Test')], max_length=5)),
                 ('source', models.CharField(max_length=200)),
                 ('is_synthetic', models.BooleanField(default=False)),
                 ('release', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='annotation.release')),
-                ('sense', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='annotation.releasedsense')),
+                ('sense', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='annotation.releasedsense')),
                 ('sentence', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='release_items', to='annotation.sentence')),
             ],
         ),
@@ -165,6 +337,20 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Suggestion',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('term', models.CharField(max_length=100)),
+                ('definition', models.TextField(max_length=1000)),
+                ('status', models.CharField(choices=[('pending', 'Pending'), ('accepted', 'Accepted'), ('declined', 'Declined')], default='pending', max_length=8)),
+                ('by', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='suggestions', to='annotation.annotator')),
+                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='suggestions', to='accounts.collection')),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='Tag',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -180,6 +366,25 @@ class Migration(migrations.Migration):
             model_name='sense',
             name='tags',
             field=models.ManyToManyField(blank=True, related_name='senses', to='annotation.tag'),
+        ),
+        migrations.AddField(
+            model_name='annotator',
+            name='avoided_tags',
+            field=models.ManyToManyField(blank=True, related_name='+', to='annotation.tag'),
+        ),
+        migrations.CreateModel(
+            name='TakedownRequest',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('quote', models.TextField(max_length=2000, verbose_name='the sentence, or its id')),
+                ('reason', models.TextField(blank=True, max_length=2000, verbose_name='why it should go')),
+                ('contact', models.CharField(blank=True, help_text='Only if you would like an answer.', max_length=200, verbose_name='how to reach you')),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('release', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='takedown_requests', to='annotation.release')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
         ),
         migrations.CreateModel(
             name='Term',
@@ -226,6 +431,11 @@ class Migration(migrations.Migration):
                 'ordering': ['-pk'],
             },
         ),
+        migrations.AddField(
+            model_name='annotator',
+            name='avoided_terms',
+            field=models.ManyToManyField(blank=True, related_name='+', to='annotation.term'),
+        ),
         migrations.CreateModel(
             name='Usage',
             fields=[
@@ -240,6 +450,29 @@ class Migration(migrations.Migration):
                 ('term', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='usages', to='annotation.term')),
             ],
         ),
+        migrations.AddField(
+            model_name='item',
+            name='usage',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='annotation.usage'),
+        ),
+        migrations.CreateModel(
+            name='Verdict',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('values', models.JSONField()),
+                ('reason', models.TextField()),
+                ('seen', models.JSONField(help_text='The ids of the answers that were on the page.')),
+                ('knew_of_elsewhere', models.BooleanField(default=False)),
+                ('is_example', models.BooleanField(default=False, help_text='For practice, with the reason as feedback.')),
+                ('at', models.DateTimeField(auto_now_add=True)),
+                ('by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('sense', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.sense')),
+                ('usage', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='verdicts', to='annotation.usage')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
         migrations.CreateModel(
             name='Withdrawal',
             fields=[
@@ -250,28 +483,90 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name='PromptVersion',
+            name='Wording',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=20)),
+                ('kind', models.CharField(choices=[('guidelines', 'Guidelines'), ('warning', 'Content warning'), ('consent', 'Volunteer consent'), ('agreement', 'Data use agreement')], max_length=10)),
                 ('version', models.PositiveIntegerField()),
-                ('template', models.TextField()),
-                ('at', models.DateTimeField(auto_now_add=True)),
-                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('collection', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='prompts', to='accounts.collection')),
+                ('text', models.TextField(max_length=50000)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='wordings', to='accounts.collection')),
             ],
             options={
                 'ordering': ['-version'],
-                'constraints': [models.UniqueConstraint(fields=('collection', 'name', 'version'), name='prompt_numbered_once')],
             },
+        ),
+        migrations.AddField(
+            model_name='round',
+            name='guidelines',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.wording'),
+        ),
+        migrations.AddField(
+            model_name='annotator',
+            name='consent',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.wording'),
+        ),
+        migrations.AddField(
+            model_name='annotator',
+            name='warning_seen',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.wording'),
+        ),
+        migrations.CreateModel(
+            name='AccessRequest',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('affiliation', models.CharField(max_length=200)),
+                ('purpose', models.TextField(help_text='What you will do, and why the public part is not enough.', max_length=4000)),
+                ('ethics_reference', models.CharField(help_text='The board and its reference number.', max_length=200, verbose_name='ethics approval')),
+                ('ethics_document', models.FileField(blank=True, help_text='PDF, PNG or JPEG, up to 10 MB.', upload_to=annotation.models.access.document_path)),
+                ('signature', models.CharField(help_text='Type your full name to sign the agreement.', max_length=200)),
+                ('signed_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('status', models.CharField(choices=[('pending', 'Pending'), ('changes', 'Changes asked for'), ('approved', 'Approved'), ('declined', 'Declined'), ('revoked', 'Revoked')], default='pending', max_length=8)),
+                ('note', models.TextField(blank=True, help_text='From the curator who decided last.')),
+                ('granted_until', models.DateField(help_text='The last day of access. Revoking clears it.', null=True)),
+                ('applicant', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='access_requests', to=settings.AUTH_USER_MODEL)),
+                ('release', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='access_requests', to='annotation.release')),
+                ('agreement', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.wording')),
+            ],
+            options={
+                'ordering': ['-signed_at'],
+            },
+        ),
+        migrations.AddIndex(
+            model_name='assignment',
+            index=models.Index(fields=['annotator', 'dealt_on'], name='dealt_by_day'),
+        ),
+        migrations.AddIndex(
+            model_name='assignment',
+            index=models.Index(condition=models.Q(('leased_until__isnull', False)), fields=['annotator', 'leased_until'], name='leases'),
+        ),
+        migrations.AddConstraint(
+            model_name='assignment',
+            constraint=models.UniqueConstraint(fields=('item', 'annotator'), name='one_label_a_person'),
+        ),
+        migrations.AddConstraint(
+            model_name='promptversion',
+            constraint=models.UniqueConstraint(fields=('collection', 'name', 'version'), name='prompt_numbered_once'),
         ),
         migrations.AddConstraint(
             model_name='release',
             constraint=models.UniqueConstraint(fields=('collection', 'version'), name='version_used_once'),
         ),
+        migrations.AddConstraint(
+            model_name='seat',
+            constraint=models.UniqueConstraint(fields=('round', 'annotator'), name='seated_once'),
+        ),
         migrations.AddIndex(
             model_name='releaseitem',
             index=models.Index(fields=['release', 'tier', 'key'], name='items_of_tier'),
+        ),
+        migrations.AddIndex(
+            model_name='releaseitem',
+            index=models.Index(fields=['sense', 'tier', 'split', 'source', 'is_synthetic'], name='items_of_sense'),
+        ),
+        migrations.AddIndex(
+            model_name='releaseitem',
+            index=models.Index(condition=models.Q(('hold', ''), _negated=True), fields=['release'], name='held_items'),
         ),
         migrations.AddConstraint(
             model_name='source',
@@ -305,8 +600,36 @@ class Migration(migrations.Migration):
             model_name='usage',
             constraint=models.UniqueConstraint(fields=('sentence', 'term'), name='usage_stored_once'),
         ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(condition=models.Q(('open_places__gt', 0)), fields=['round', 'id'], name='open_items'),
+        ),
+        migrations.AddIndex(
+            model_name='item',
+            index=models.Index(condition=models.Q(('is_flagged', True)), fields=['round'], name='flagged_items'),
+        ),
+        migrations.AddConstraint(
+            model_name='item',
+            constraint=models.UniqueConstraint(fields=('round', 'purpose', 'subject'), name='drawn_once'),
+        ),
         migrations.AddConstraint(
             model_name='withdrawal',
             constraint=models.UniqueConstraint(fields=('collection', 'fingerprint'), name='withdrawn_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='wording',
+            constraint=models.UniqueConstraint(fields=('collection', 'kind', 'version'), name='worded_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='annotator',
+            constraint=models.UniqueConstraint(fields=('collection', 'name'), name='annotator_named_once'),
+        ),
+        migrations.AddConstraint(
+            model_name='annotator',
+            constraint=models.UniqueConstraint(fields=('collection', 'user'), name='one_annotator_an_account'),
+        ),
+        migrations.AddConstraint(
+            model_name='accessrequest',
+            constraint=models.UniqueConstraint(fields=('release', 'applicant'), name='requested_once'),
         ),
     ]

@@ -34,11 +34,15 @@ class AccessRequest(models.Model):
     release = models.ForeignKey(Release, models.CASCADE, related_name="access_requests")
     applicant = models.ForeignKey(User, models.CASCADE, related_name="access_requests")
     affiliation = models.CharField(max_length=200)
-    purpose = models.TextField(max_length=4000, help_text="What you will do, and why the public part is not enough.")
+    purpose = models.TextField(
+        max_length=4000, help_text="What you will do, and why the public part is not enough."
+    )
     ethics_reference = models.CharField(
         "ethics approval", max_length=200, help_text="The board and its reference number."
     )
-    ethics_document = models.FileField(upload_to=document_path, blank=True, help_text="PDF, PNG or JPEG, up to 10 MB.")
+    ethics_document = models.FileField(
+        upload_to=document_path, blank=True, help_text="PDF, PNG or JPEG, up to 10 MB."
+    )
     agreement = models.ForeignKey(Wording, models.RESTRICT, null=True, related_name="+")
     signature = models.CharField(max_length=200, help_text="Type your full name to sign the agreement.")
     signed_at = models.DateTimeField(default=timezone.now)

@@ -79,7 +79,9 @@ class Item(models.Model):
         ]
 
     def is_fit_for(self, annotator: Annotator) -> bool:
-        return not (self.is_flagged or self.is_retired or (self.is_sensitive and not annotator.sees_sensitive))
+        return not (
+            self.is_flagged or self.is_retired or (self.is_sensitive and not annotator.sees_sensitive)
+        )
 
 
 class Seat(models.Model):
@@ -123,7 +125,11 @@ class Assignment(models.Model):
         indexes = [
             models.Index(fields=["annotator", "dealt_on"], name="dealt_by_day"),
             # The few leases in force, among all the labels ever given.
-            models.Index(fields=["annotator", "leased_until"], condition=models.Q(leased_until__isnull=False), name="leases"),
+            models.Index(
+                fields=["annotator", "leased_until"],
+                condition=models.Q(leased_until__isnull=False),
+                name="leases",
+            ),
         ]
 
 

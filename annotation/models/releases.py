@@ -25,7 +25,9 @@ class Release(models.Model):
     licence = models.CharField(max_length=100, blank=True)
     creators = models.CharField(max_length=300, blank=True, help_text="As a citation should name them.")
     notes = models.TextField(blank=True, max_length=2000, help_text="What is new, for the page and the card.")
-    sources = models.JSONField(default=list, help_text="Those that it passes on text from, with their licences.")
+    sources = models.JSONField(
+        default=list, help_text="Those that it passes on text from, with their licences."
+    )
     facts = models.JSONField(default=dict, help_text="The funnel, the agreement and who labelled.")
     pseudonyms = models.JSONField(default=dict, help_text="By annotator id, so that votes can be erased.")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -11,6 +11,7 @@ from annotation.labelling.decisions import concerns
 from annotation.labelling.label_files import quoted, word
 from annotation.lexicon import entries as lexicon
 from annotation.lexicon.importing import add_entries
+from annotation.lexicon.jobs import discard_file
 from annotation.lexicon.sources import source_named
 from annotation.models.lexicon import Source
 from annotation.models.releases import Release, ReleasedSense
@@ -28,7 +29,6 @@ from slangq.jobs.work import Work
 from slangq.tables import Column, Row, Table, read_table
 from slangq.tables.files import UserFile
 from slangq.tiers import Tier
-from annotation.lexicon.jobs import discard_file
 from slangq.uploads import located, reference
 
 MOST_ROWS = 1_000_000
@@ -62,11 +62,15 @@ class Given(NamedTuple):
     source: str
 
 
-def start_adoption(collection: Collection, path: Path, tier: str, *, source: str = "", licence: str = "", by: User) -> Job:
+def start_adoption(
+    collection: Collection, path: Path, tier: str, *, source: str = "", licence: str = "", by: User
+) -> Job:
     if tier not in (Tier.PUBLIC, Tier.RESTRICTED):
         raise InputError("Name the set’s tier: public or restricted.")
     title = f"Adopt {UserFile(path).name}"
-    return launch(ADOPT, title, collection, by=by, file=reference(path), tier=str(tier), source=source, licence=licence)
+    return launch(
+        ADOPT, title, collection, by=by, file=reference(path), tier=str(tier), source=source, licence=licence
+    )
 
 
 def rows_in(table: Table) -> Iterator[Given]:
@@ -80,19 +84,29 @@ def rows_in(table: Table) -> Iterator[Given]:
 
 
 def checked(row: Row) -> Given:
-    tags = {kind: names for kind, column in lexicon.TAG_COLUMNS.items() if (names := row.several(column, "|;,"))}
+    tags = {
+        kind: names for kind, column in lexicon.TAG_COLUMNS.items() if (names := row.several(column, "|;,"))
+    }
     meaning = lexicon.Meaning(lexicon.one_line(row["definition"]), row.several("alternatives", "|"), tags)
     entry = lexicon.Entry(lexicon.one_line(row["term"]), row.several("variants", "|;,"), [meaning])
     if fault := entry.fault():
         raise InputError(*fault)
     kind = word(row["kind"])
     harm, in_group = (YES if (answer := word(row[name])) == "1" else answer for name in ("harm", "in_group"))
-    for column, value, allowed in [("kind", kind, KINDS), ("harm", harm, CONCERNS), ("in_group", in_group, CONCERNS)]:
+    for column, value, allowed in [
+        ("kind", kind, KINDS),
+        ("harm", harm, CONCERNS),
+        ("in_group", in_group, CONCERNS),
+    ]:
         if value not in allowed:
-            raise InputError(f"{quoted(value)} is not {'web or gen' if column == 'kind' else 'yes, no or unsure'}.", column)
+            raise InputError(
+                f"{quoted(value)} is not {'web or gen' if column == 'kind' else 'yes, no or unsure'}.", column
+            )
     if not row["sentence"]:
         raise InputError("it is empty.", "sentence")
-    return Given(row.place, entry, row["sentence"], row["variety"][:100], KINDS[kind], harm, in_group, row["source"])
+    return Given(
+        row.place, entry, row["sentence"], row["variety"][:100], KINDS[kind], harm, in_group, row["source"]
+    )
 
 
 def adopt(work: Work) -> None:
@@ -104,13 +118,19 @@ def adopt(work: Work) -> None:
     def source(name: str, is_synthetic: bool) -> Source:
         name = name or params["source"] or table.file.name
         is_taken = is_synthetic and not collection.sources.filter(name=name, is_synthetic=True).exists()
-        return source_named(collection, f"{name} (gen)" if is_taken else name, params["licence"], is_synthetic)
+        return source_named(
+            collection, f"{name} (gen)" if is_taken else name, params["licence"], is_synthetic
+        )
 
     # The terms that the lexicon has keep their senses: another one would change what annotators are offered.
     known = set(collection.terms.values_list("key", flat=True))
     if new := [row.entry for row in rows if term_key(row.entry.term) not in known]:
         add_entries(collection, new, source("", False), by=by)
-    stored = store_usages(collection, [(row.entry.term, row.sentence, source(row.source, row.is_synthetic)) for row in rows], by=by)
+    stored = store_usages(
+        collection,
+        [(row.entry.term, row.sentence, source(row.source, row.is_synthetic)) for row in rows],
+        by=by,
+    )
     for index, reason in stored.failures.items():
         table.rejections.add(rows[index].place, reason)
     places = places_of(set(filter(None, stored.usages)))
@@ -119,7 +139,9 @@ def adopt(work: Work) -> None:
         if usage:
             own = source(row.source, row.is_synthetic)
             is_synthetic = own.is_synthetic or places[usage].is_synthetic
-            placed.append((places[usage]._replace(source_id=own.pk, source=own.name, is_synthetic=is_synthetic), row))
+            placed.append(
+                (places[usage]._replace(source_id=own.pk, source=own.name, is_synthetic=is_synthetic), row)
+            )
     if not placed:
         raise table.file.error(f"no row could be adopted. {' '.join(table.rejections.problems[:1])}".strip())
 
@@ -145,14 +167,22 @@ class Senses:
         self.conflicts = 0
 
     def key(self, term: str, row: Given) -> Hashable:
-        return term, (row.variety or self.community).casefold(), lexicon.wording_key(row.entry.senses[0].definition)
+        return (
+            term,
+            (row.variety or self.community).casefold(),
+            lexicon.wording_key(row.entry.senses[0].definition),
+        )
 
     def add(self, term: str, row: Given) -> None:
         meaning = row.entry.senses[0]
         if (key := self.key(term, row)) not in self.frozen:
             self.numbers[term] += 1
             self.frozen[key] = ReleasedSense(
-                term=term, number=self.numbers[term], definition=meaning.definition, variety=row.variety or self.community, source_ids=[self.source.pk]
+                term=term,
+                number=self.numbers[term],
+                definition=meaning.definition,
+                variety=row.variety or self.community,
+                source_ids=[self.source.pk],
             )
         sense = self.frozen[key]
         sense.variants = list(dict.fromkeys([*sense.variants, *row.entry.variants]))
@@ -161,8 +191,13 @@ class Senses:
             sense.tags[kind] = sorted({*sense.tags.get(kind, []), *names})
 
 
-def gated(collection: Collection, table: Table, placed: list[tuple[Place, Given]], senses: Senses, tier: Tier) -> list[Entry]:
-    """The named tier is the loosest. The file's harm column and the collection's own labels can tighten it."""
+def gated(
+    collection: Collection, table: Table, placed: list[tuple[Place, Given]], senses: Senses, tier: Tier
+) -> list[Entry]:
+    """The named tier is the loosest.
+
+    The file's harm column and the collection's own labels can tighten it.
+    """
     gravest = concerns(collection, {place.fingerprint for place, _ in placed}, Policy.CAUTIOUS)
     for place, row in placed if "harm" in table.found else []:
         gravest[place.fingerprint] = max(gravest[place.fingerprint], CONCERNS[row.harm])
@@ -178,7 +213,9 @@ def gated(collection: Collection, table: Table, placed: list[tuple[Place, Given]
         concern, sense = gravest[place.fingerprint], senses.key(place.term, row)
         if place.key in entries and entries[place.key].sense != sense:
             senses.conflicts += 1
-            table.rejections.add(row.place, "an earlier row gives this term and sentence another definition or variety.")
+            table.rejections.add(
+                row.place, "an earlier row gives this term and sentence another definition or variety."
+            )
             continue
         senses.add(place.term, row)
         harm = {Concern.HARMFUL: YES, Concern.UNSURE: UNSURE}.get(concern, row.harm)

@@ -20,16 +20,24 @@ EXAMPLES = 2
 
 
 def release_at(user: Visitor, slug: str, version: int) -> Release:
-    return get_object_or_404(releases_for(user).select_related("collection"), collection__slug=slug, version=version)
+    return get_object_or_404(
+        releases_for(user).select_related("collection"), collection__slug=slug, version=version
+    )
 
 
 def published_sets() -> list[Release]:
     """Each collection's newest published release."""
-    published = Release.objects.exclude(published_at=None).select_related("collection").defer("facts", "pseudonyms")
-    return list({each.collection_id: each for each in published.order_by("collection__name", "version")}.values())
+    published = (
+        Release.objects.exclude(published_at=None).select_related("collection").defer("facts", "pseudonyms")
+    )
+    return list(
+        {each.collection_id: each for each in published.order_by("collection__name", "version")}.values()
+    )
 
 
-def items_in(user: Visitor, release: Release, tier: str, search: str = "", term: str = "") -> QuerySet[ReleaseItem]:
+def items_in(
+    user: Visitor, release: Release, tier: str, search: str = "", term: str = ""
+) -> QuerySet[ReleaseItem]:
     """Reading the restricted tier is logged, without what was searched for."""
     if tier not in tiers_for(user, release):
         raise Http404("This part of the release is not open to you.")
@@ -37,7 +45,9 @@ def items_in(user: Visitor, release: Release, tier: str, search: str = "", term:
     if term:
         items = items.filter(sense__in=release.senses.filter(term=term))
     if search := search.strip():
-        items = items.filter(Q(sentence__text__icontains=search) | Q(term__iexact=search) | Q(key=search.lower()))
+        items = items.filter(
+            Q(sentence__text__icontains=search) | Q(term__iexact=search) | Q(key=search.lower())
+        )
     if tier == Tier.RESTRICTED and isinstance(user, User):
         log_restricted(user, release, "viewed", "search" if search else "list")
     return items.select_related("sentence", "sense").order_by("key")
@@ -57,18 +67,32 @@ def entries_in(release: Release, search: str = "", tag: str = "") -> list[Entry]
     ranked = []
     for term, senses in by_term.items():
         spellings = [term_key(each) for each in [term, *senses[0].variants]]
-        hits = [sought in spellings, any(sought in each for each in spellings), any(sought in term_key(each.definition) for each in senses)]
+        hits = [
+            sought in spellings,
+            any(sought in each for each in spellings),
+            any(sought in term_key(each.definition) for each in senses),
+        ]
         is_tagged = not tag or any(tag in names for each in senses for names in each.tags.values())
         if is_tagged and any(hits):
             ranked.append(((hits.index(True), spellings[0]), Entry(term, senses)))
     return [entry for _, entry in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def public_examples(user: Visitor, release: Release, entries: Sequence[Entry]) -> dict[int, list[ReleaseItem]]:
+def public_examples(
+    user: Visitor, release: Release, entries: Sequence[Entry]
+) -> dict[int, list[ReleaseItem]]:
     """A few for each sense of `entries`, by the sense's id."""
-    of_senses = ReleaseItem.objects.filter(sense__in=[sense for entry in entries for sense in entry.senses], tier=Tier.PUBLIC)
-    first = of_senses.annotate(place=Window(RowNumber(), partition_by=F("sense"), order_by="pk")).filter(place__lte=EXAMPLES)
+    of_senses = ReleaseItem.objects.filter(
+        sense__in=[sense for entry in entries for sense in entry.senses], tier=Tier.PUBLIC
+    )
+    first = of_senses.annotate(place=Window(RowNumber(), partition_by=F("sense"), order_by="pk")).filter(
+        place__lte=EXAMPLES
+    )
     examples = defaultdict(list)
-    for item in release_items_for(user, release).filter(pk__in=list(first.values_list("pk", flat=True))).select_related("sentence"):
+    for item in (
+        release_items_for(user, release)
+        .filter(pk__in=list(first.values_list("pk", flat=True)))
+        .select_related("sentence")
+    ):
         examples[item.sense_id or 0].append(item)
     return examples

@@ -43,7 +43,10 @@ class Preview:
 
     def summary(self) -> dict[str, Any]:
         reasons = [{"tier": tier, "reason": reason, "count": count} for tier, reason, count in self.reasons]
-        waiting = {name: getattr(self, name) for name in ("unlabelled", "waiting_for_labels", "waiting_for_adjudication")}
+        waiting = {
+            name: getattr(self, name)
+            for name in ("unlabelled", "waiting_for_labels", "waiting_for_adjudication")
+        }
         return self.tiers | waiting | {"reasons": reasons}
 
 
@@ -55,7 +58,9 @@ def preview(collection: Collection, policy: Policy) -> Preview:
     return Preview(
         decisions,
         tiers={tier.value: sum(n for (each, _), n in reasons.items() if each == tier) for tier in Tier},
-        reasons=sorted(((*key, n) for key, n in reasons.items()), key=lambda row: (row[0].strictness, -row[2])),
+        reasons=sorted(
+            ((*key, n) for key, n in reasons.items()), key=lambda row: (row[0].strictness, -row[2])
+        ),
         unlabelled=collection.usages.count() - len(decisions),
         waiting_for_labels=reasons[Tier.INTERNAL, Reason.TOO_FEW],
         waiting_for_adjudication=sum(count for decision, count in distinct.items() if ground_of(decision)),
@@ -77,10 +82,14 @@ def build(work: Work) -> None:
     entries = []
     for usage, place in places_of(decisions).items():
         labels, tier, reason, *_ = decisions[usage]
-        entries.append(Entry(place, labels.sense, labels.harm, labels.in_group, tier, reason, votes.get(usage, "[]")))
+        entries.append(
+            Entry(place, labels.sense, labels.harm, labels.in_group, tier, reason, votes.get(usage, "[]"))
+        )
     work.report(0.5)
     splits = splits_for(collection, entries)
-    release = Release(collection=collection, pseudonyms=voters.pseudonyms, facts=facts_about(collection), **params)
+    release = Release(
+        collection=collection, pseudonyms=voters.pseudonyms, facts=facts_about(collection), **params
+    )
     with work.commit():
         freeze(release, senses, entries, splits)
         conclude(work, release)
@@ -126,7 +135,9 @@ class Voters:
         self.collection = collection
         self.annotators: dict[int, Annotator] = collection.annotators.in_bulk()
         numbers = random.SystemRandom().sample(range(16**6), len(self.annotators))
-        self.pseudonyms = {str(pk): f"a{number:06x}" for pk, number in zip(self.annotators, numbers, strict=True)}
+        self.pseudonyms = {
+            str(pk): f"a{number:06x}" for pk, number in zip(self.annotators, numbers, strict=True)
+        }
 
     def votes(self, sense_numbers: Mapping[Hashable, int]) -> dict[int, str]:
         """Each usage's votes, as JSON."""
@@ -143,7 +154,9 @@ class Voters:
 
         votes = {}
         for usage, labels in labels_by_usage(self.collection.usages.all()):
-            counted = one_vote_each(label for label in labels if label.is_vote and label.annotator in self.annotators)
+            counted = one_vote_each(
+                label for label in labels if label.is_vote and label.annotator in self.annotators
+            )
             cast = [described(who, vote) for who, vote in counted.items()]
             votes[usage] = as_json(sorted(cast, key=lambda vote: vote["annotator"]))
         return votes

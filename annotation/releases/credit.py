@@ -42,7 +42,9 @@ def labelled_by(release: Release) -> list[str]:
 
 def citation(release: Release) -> str:
     def tex(text: str) -> str:
-        return re.sub(r"[\\~^{}$&#%_]", lambda found: TEX.get(found[0], f"\\{found[0]}"), " ".join(text.split()))
+        return re.sub(
+            r"[\\~^{}$&#%_]", lambda found: TEX.get(found[0], f"\\{found[0]}"), " ".join(text.split())
+        )
 
     fields = {
         "title": tex(release.collection.name),

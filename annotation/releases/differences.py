@@ -10,7 +10,13 @@ from slangq.accounts.models import User
 Key = TypeVar("Key", bound=Hashable)
 
 KINDS = ("changed", "removed", "added")
-ITEM_FIELDS = {"tier": "tier", "sense": "sense__number", "harm": "harm", "in-group": "in_group", "split": "split"}
+ITEM_FIELDS = {
+    "tier": "tier",
+    "sense": "sense__number",
+    "harm": "harm",
+    "in-group": "in_group",
+    "split": "split",
+}
 SENSE_FIELDS = ("definition", "alternatives", "variants", "tags", "synonyms")
 
 

@@ -25,11 +25,20 @@ def facts_about(collection: Collection) -> dict[str, Any]:
             ["Labelled", labels.values("item__usage").distinct().count()],
         ],
         "labellers": [
-            {"nature": nature, "role": "volunteer" if is_volunteer else "expert", "count": count, "labels": given}
+            {
+                "nature": nature,
+                "role": "volunteer" if is_volunteer else "expert",
+                "count": count,
+                "labels": given,
+            }
             for nature, is_volunteer, count, given in sorted(labellers)
         ],
-        "adjudicated": Verdict.objects.filter(usage__collection=collection).values("usage").distinct().count(),
+        "adjudicated": Verdict.objects.filter(usage__collection=collection)
+        .values("usage")
+        .distinct()
+        .count(),
         "agreement": [
-            {"question": scale.title, **asdict(study.overall(question))} for question, scale in study.scales.items()
+            {"question": scale.title, **asdict(study.overall(question))}
+            for question, scale in study.scales.items()
         ],
     }

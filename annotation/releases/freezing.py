@@ -16,7 +16,17 @@ from slangq.accounts.models import Collection
 from slangq.bulk import batched, insert_rows, json_text
 from slangq.tiers import Tier
 
-SENSE_CONTENT = ("variety", "term", "is_ordinary", "number", "variants", "definition", "alternatives", "tags", "synonyms")
+SENSE_CONTENT = (
+    "variety",
+    "term",
+    "is_ordinary",
+    "number",
+    "variants",
+    "definition",
+    "alternatives",
+    "tags",
+    "synonyms",
+)
 ITEM_CONTENT = ("key", "split", "harm", "in_group", "source", "is_synthetic")
 
 
@@ -66,12 +76,17 @@ def splits_for(collection: Collection, entries: Sequence[Entry]) -> dict[int, st
 
 
 def freeze(
-    release: Release, senses: Mapping[Hashable, ReleasedSense], entries: Sequence[Entry], splits: Mapping[int, str]
+    release: Release,
+    senses: Mapping[Hashable, ReleasedSense],
+    entries: Sequence[Entry],
+    splits: Mapping[int, str],
 ) -> None:
     """Save `release` as the collection's next version. Call it in a transaction."""
     collection = Collection.objects.select_for_update(no_key=True).get(pk=release.collection_id)
     withdrawn = set(collection.withdrawals.values_list("fingerprint", flat=True))
-    entries = sorted((each for each in entries if each.place.fingerprint not in withdrawn), key=lambda e: e.place.key)
+    entries = sorted(
+        (each for each in entries if each.place.fingerprint not in withdrawn), key=lambda e: e.place.key
+    )
     passed_on = {each.place.source_id for each in entries if each.tier != Tier.INTERNAL}
     passed_on.update(*(sense.source_ids for sense in senses.values() if sense.definition))
     release.version = (collection.releases.aggregate(newest=Max("version"))["newest"] or 0) + 1
@@ -97,8 +112,14 @@ def described_sources(ids: Iterable[int]) -> list[dict[str, object]]:
 
 
 def content_hash(release: Release) -> str:
-    """Of the lexicon, and of each item's text, labels, tier and split. Equal content gives an equal hash anywhere."""
-    senses = {pk: orjson.dumps(content, option=orjson.OPT_SORT_KEYS) for pk, *content in release.senses.values_list("pk", *SENSE_CONTENT)}
+    """Of the lexicon, and of each item's text, labels, tier and split.
+
+    Equal content gives an equal hash anywhere.
+    """
+    senses = {
+        pk: orjson.dumps(content, option=orjson.OPT_SORT_KEYS)
+        for pk, *content in release.senses.values_list("pk", *SENSE_CONTENT)
+    }
     ordered = sorted(senses, key=senses.__getitem__)
     rank = {pk: index for index, pk in enumerate(ordered)}
     hashed = hashlib.sha256(b"".join(senses[pk] for pk in ordered))

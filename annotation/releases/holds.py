@@ -38,13 +38,17 @@ class Standing(NamedTuple):
 
 def standings(items: QuerySet[ReleaseItem]) -> list[Standing]:
     """Of the items that are released, or would be but for a hold."""
-    rows = items.values_list(*Standing._fields[:5], "sentence__fingerprint", "sentence__source__is_redistributable")
+    rows = items.values_list(
+        *Standing._fields[:5], "sentence__fingerprint", "sentence__source__is_redistributable"
+    )
     return [each for each in map(Standing._make, rows) if each.hold or each.tier != Tier.INTERNAL]
 
 
 def copies_in_releases(fingerprints: Iterable[int]) -> list[Standing]:
     return [
-        each for batch in batched(fingerprints) for each in standings(ReleaseItem.objects.filter(sentence__fingerprint__in=batch))
+        each
+        for batch in batched(fingerprints)
+        for each in standings(ReleaseItem.objects.filter(sentence__fingerprint__in=batch))
     ]
 
 
@@ -79,7 +83,9 @@ def settle(items: Iterable[Standing], *, after_verdict: bool = False, also: Iter
         for release in releases.filter(pk__in=by_release).order_by("pk"):
             changes = changed_holds(release, by_release[release.pk], after_verdict)
             apply(release, changes)
-            harmful[release.collection] += [item.pk for item, hold in changes.items() if hold == Reason.HARMFUL]
+            harmful[release.collection] += [
+                item.pk for item, hold in changes.items() if hold == Reason.HARMFUL
+            ]
         for collection, ids in harmful.items():
             for batch in batched(ids):
                 record_removal(collection, ReleaseItem.objects.filter(pk__in=batch), Removal.Cause.HARMFUL)
@@ -132,7 +138,11 @@ def withhold_definitions(release: Release) -> bool:
     changed = []
     for sense in release.senses.all() if barred else release.senses.exclude(withheld=None):
         if sense.withheld is None and sense.definition and not barred.isdisjoint(sense.source_ids):
-            sense.withheld, sense.definition, sense.alternatives = [sense.definition, sense.alternatives], "", []
+            sense.withheld, sense.definition, sense.alternatives = (
+                [sense.definition, sense.alternatives],
+                "",
+                [],
+            )
             changed.append(sense)
         elif sense.withheld is not None and barred.isdisjoint(sense.source_ids):
             (sense.definition, sense.alternatives), sense.withheld = sense.withheld, None

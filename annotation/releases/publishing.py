@@ -1,8 +1,8 @@
 from django.db import transaction
 from django.db.models import QuerySet
-from annotation.models.lexicon import Source
 from django.utils import timezone
 
+from annotation.models.lexicon import Source
 from annotation.models.releases import Release
 from annotation.releases import holds
 from annotation.releases.freezing import described_sources
@@ -34,11 +34,19 @@ def publish(release: Release, *, licence: str, creators: str = "", by: User) -> 
         raise InputError("Name the licence under which the release is published.")
     if missing := sources_of(release).filter(licence=""):
         names = ", ".join(f"“{source}”" for source in missing)
-        raise InputError(f"Publishing needs a stated licence for every source, and there is none for {names}.")
+        raise InputError(
+            f"Publishing needs a stated licence for every source, and there is none for {names}."
+        )
     holds.reconsider_release(release)
     # Licences are often stated only now. A source that has since been deleted keeps its frozen description.
-    current = {source["id"]: source for source in described_sources(source["id"] for source in release.sources)}
+    current = {
+        source["id"]: source for source in described_sources(source["id"] for source in release.sources)
+    }
     release.sources = [current.get(source["id"], source) for source in release.sources]
-    release.licence, release.creators, release.published_at = licence.strip(), creators.strip(), timezone.now()
+    release.licence, release.creators, release.published_at = (
+        licence.strip(),
+        creators.strip(),
+        timezone.now(),
+    )
     release.save(update_fields=["sources", "licence", "creators", "published_at"])
     audit.record(by, release.collection, "release.published", f"v{release.version}", release.content_hash)

@@ -23,7 +23,9 @@ def forget(sentence_ids: Many[int], fingerprints: Many[int]) -> None:
 
 
 def record_removal(collection: Collection, items: QuerySet[ReleaseItem], cause: str) -> Removal:
-    rows = list(items.values_list("release__version", "key", "tier", "held_from", "sentence", "sentence__fingerprint"))
+    rows = list(
+        items.values_list("release__version", "key", "tier", "held_from", "sentence", "sentence__fingerprint")
+    )
     if cause == Removal.Cause.HARMFUL:
         forget({row[4] for row in rows}, {row[5] for row in rows})
     were_out = sorted((version, key, held_from or tier) for version, key, tier, held_from, *_ in rows)
@@ -36,7 +38,9 @@ def record_removal(collection: Collection, items: QuerySet[ReleaseItem], cause: 
 
     keys = sorted({key for _, key, _ in were_out})
     named = ", ".join(keys[:KEYS_IN_A_NOTICE]) + (" and others" if keys[KEYS_IN_A_NOTICE:] else "")
-    text = f"Withdrawn from {collection}: {named}. Please delete it from your copy, or download the data again."
+    text = (
+        f"Withdrawn from {collection}: {named}. Please delete it from your copy, or download the data again."
+    )
     notify(people, text, reverse("public:index"))
     return Removal.objects.create(
         collection=collection,

@@ -15,7 +15,7 @@ BREAKDOWNS = (*Tag.Kind.values, "term", "source", "variety")
 
 
 def tier_counts(release: Release, tiers: Iterable[Tier] = Tier) -> dict[str, int]:
-    counted = dict(release.items.values_list("tier").annotate(Count("*")))
+    counted = dict(release.items.values_list("tier").annotate(count=Count("*")))
     return {tier.value: counted.get(tier, 0) for tier in tiers}
 
 
@@ -32,14 +32,19 @@ class Statistics:
     splits: Counter[str] = field(default_factory=Counter)
     by_sense: Counter[int] = field(default_factory=Counter)
     by: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    terms_by: dict[str, dict[str, set[str]]] = field(default_factory=lambda: defaultdict(lambda: defaultdict(set)))
+    terms_by: dict[str, dict[str, set[str]]] = field(
+        default_factory=lambda: defaultdict(lambda: defaultdict(set))
+    )
 
     @property
     def synthetic_share(self) -> float:
         return self.synthetic / self.items if self.items else 0
 
     def rows(self, breakdown: str) -> list[tuple[str, int, int]]:
-        """Each group with its items and its terms, largest first. Groups overlap where a sense has several tags."""
+        """Each group with its items and its terms, largest first.
+
+        Groups overlap where a sense has several tags.
+        """
         ordered = sorted(self.by[breakdown].items(), key=lambda pair: (-pair[1], pair[0]))
         return [(name, count, len(self.terms_by[breakdown][name])) for name, count in ordered]
 
@@ -51,7 +56,7 @@ def statistics_of(release: Release, tier: str) -> Statistics:
     found = Statistics()
     for sense, _, split, source, is_synthetic, count in items.values_list(
         "sense", "tier", "split", "source", "is_synthetic"
-    ).annotate(Count("*")):
+    ).annotate(count=Count("*")):
         term, variety, tags = senses[sense]
         found.items += count
         found.synthetic += count * is_synthetic

@@ -12,8 +12,6 @@ from annotation.models.people import Annotator
 from annotation.models.releases import Release, ReleaseItem, Removal, TakedownRequest
 from annotation.releases.freezing import revise
 from annotation.releases.removals import forget, record_removal
-from slangq.errors import InputError
-from slangq.tiers import Tier
 from annotation.rules.cleaning import tidy
 from annotation.rules.text import fingerprint
 from annotation.visibility import sentences_for
@@ -21,6 +19,8 @@ from slangq.accounts import audit
 from slangq.accounts.models import Collection, Role, User
 from slangq.accounts.notices import notify
 from slangq.accounts.roles import members
+from slangq.errors import InputError
+from slangq.tiers import Tier
 
 KEY = re.compile(r"\b[0-9a-f]{16}\b")
 # A neighbour's context may hold only the start or the end of the sentence.
@@ -39,7 +39,9 @@ def ask_for_takedown(request: TakedownRequest) -> None:
 
 
 def exactly(collection: Collection, quote: str) -> Q:
-    keyed = ReleaseItem.objects.filter(release__in=collection.releases.all(), tier__in=list(Tier), key__in=KEY.findall(quote.lower()))
+    keyed = ReleaseItem.objects.filter(
+        release__in=collection.releases.all(), tier__in=list(Tier), key__in=KEY.findall(quote.lower())
+    )
     return Q(fingerprint=fingerprint(tidy(quote))) | Q(pk__in=keyed.values("sentence"))
 
 

@@ -68,7 +68,9 @@ class Patterns:
 
     def raw(self, weights: Array) -> Array:
         agreeing = (self.counts * (self.counts - 1)).sum(axis=1)
-        return weights @ (agreeing / np.maximum(self.raters * (self.raters - 1), 1)) / (weights @ self.is_shared)
+        return (
+            weights @ (agreeing / np.maximum(self.raters * (self.raters - 1), 1)) / (weights @ self.is_shared)
+        )
 
     def prevalence(self, weights: Array) -> Array:
         return weights @ (self.counts / self.raters[:, None]) / weights.sum(axis=1, keepdims=True)
@@ -88,7 +90,9 @@ class Patterns:
             ranks = totals.cumsum(axis=1) - totals / 2
             sums, squares = ranks @ self.shared.T, ranks**2 @ self.shared.T
             observed = (weights * (self.raters * squares - sums**2) / others).sum(axis=1)
-            expected = totals.sum(axis=1) * (totals * ranks**2).sum(axis=1) - (totals * ranks).sum(axis=1) ** 2
+            expected = (
+                totals.sum(axis=1) * (totals * ranks**2).sum(axis=1) - (totals * ranks).sum(axis=1) ** 2
+            )
         else:
             distance = distances(level, values)
             observed = weights @ ((self.shared @ distance * self.shared).sum(axis=1) / others)
@@ -119,7 +123,9 @@ def resamples(frequency: NDArray[np.int64]) -> Iterator[Array]:
 def estimates(frequency: NDArray[np.int64], *statistics: Callable[[Array], Array]) -> list[Estimate]:
     """Resamples in which a statistic is undefined are left out of its interval."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        found = np.hstack([[statistic(weights) for statistic in statistics] for weights in resamples(frequency)])
+        found = np.hstack(
+            [[statistic(weights) for statistic in statistics] for weights in resamples(frequency)]
+        )
     return [
         Estimate(float(row[0]), *np.quantile(row[np.isfinite(row)], [0.025, 0.975]).tolist())
         if np.isfinite(row[0])
@@ -129,7 +135,10 @@ def estimates(frequency: NDArray[np.int64], *statistics: Callable[[Array], Array
 
 
 def measure(
-    counts: ArrayLike, categories: Sequence[str], level: Level = Level.NOMINAL, values: ArrayLike | None = None
+    counts: ArrayLike,
+    categories: Sequence[str],
+    level: Level = Level.NOMINAL,
+    values: ArrayLike | None = None,
 ) -> Agreement:
     """`counts` has a row for each item and a column for each category on the scale, used or not.
 
@@ -141,14 +150,23 @@ def measure(
         return Agreement(0, 0, 0, {}, undefined=NO_SHARED_ITEMS)
     items, shared_items = int(frequency.sum()), int(frequency @ patterns.is_shared)
     shares = patterns.prevalence(frequency[None].astype(float))[0]
-    facts = (items, shared_items, int(frequency @ patterns.raters), dict(zip(categories, shares.tolist(), strict=True)))
+    facts = (
+        items,
+        shared_items,
+        int(frequency @ patterns.raters),
+        dict(zip(categories, shares.tolist(), strict=True)),
+    )
     if not shared_items:
         return Agreement(*facts, undefined=NO_SHARED_ITEMS)
     if np.count_nonzero(patterns.shared.any(axis=0)) < 2:
         return Agreement(*facts, raw=Estimate(1, 1, 1), undefined=ONE_CATEGORY)
     domain = np.arange(len(categories), dtype=float) if values is None else np.asarray(values, dtype=float)
     raw, ac1, fleiss, alpha = estimates(
-        frequency, patterns.raw, patterns.ac1, patterns.fleiss, lambda drawn: patterns.alpha(drawn, level, domain)
+        frequency,
+        patterns.raw,
+        patterns.ac1,
+        patterns.fleiss,
+        lambda drawn: patterns.alpha(drawn, level, domain),
     )
     exact = krippendorff.alpha(
         value_counts=np.repeat(patterns.shared.astype(int), frequency * patterns.is_shared, axis=0),

@@ -112,7 +112,9 @@ def place(labels: Vote) -> tuple[Tier, Reason]:
         return Tier.PUBLIC, Reason.HARMLESS
     if labels.harm != UNSURE:
         return Tier.INTERNAL, Reason.HARM_UNANSWERED
-    return (Tier.RESTRICTED, Reason.IN_GROUP) if labels.in_group == YES else (Tier.INTERNAL, Reason.HARM_UNSURE)
+    return (
+        (Tier.RESTRICTED, Reason.IN_GROUP) if labels.in_group == YES else (Tier.INTERNAL, Reason.HARM_UNSURE)
+    )
 
 
 @lru_cache(maxsize=2**16)

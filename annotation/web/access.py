@@ -36,7 +36,11 @@ def decide(request: HttpRequest, collection: Collection, pk: int) -> HttpRespons
             requests.decide(access, **form.cleaned_data, by=signed_in(request))
             messages.success(request, f"Saved. {access.applicant} has been told.")
             return redirect("access:index", collection.slug)
-    context = {"access": access, "form": form, "agreement": access.agreement and as_html(access.agreement.text)}
+    context = {
+        "access": access,
+        "form": form,
+        "agreement": access.agreement and as_html(access.agreement.text),
+    }
     return render(request, "access/request.html", context)
 
 

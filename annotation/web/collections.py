@@ -25,13 +25,21 @@ class SettingsForm(forms.ModelForm[Collection]):
 
 
 class NewCollectionForm(SettingsForm):
-    slug = forms.SlugField(label="Short name", required=False, max_length=50, help_text="For addresses and commands. By default it is made from the name.")
+    slug = forms.SlugField(
+        label="Short name",
+        required=False,
+        max_length=50,
+        help_text="For addresses and commands. By default it is made from the name.",
+    )
     starter = forms.ChoiceField(
         label="Start from",
         required=False,
         widget=forms.RadioSelect,
         initial="",
-        choices=lambda: [("", "An empty lexicon"), *((name, f"{each.title}: {each.size} terms") for name, each in STARTERS.items())],
+        choices=lambda: [
+            ("", "An empty lexicon"),
+            *((name, f"{each.title}: {each.size} terms") for name, each in STARTERS.items()),
+        ],
         help_text="The starter lexicons are model-written drafts, for your community to correct.",
     )
 
@@ -66,7 +74,9 @@ def create(request: HttpRequest) -> HttpResponse:
 def overview(request: HttpRequest, collection: Collection) -> HttpResponse:
     roles = roles_in(request.user, collection)
     if Role.CURATOR not in roles:
-        return redirect("evaluation:index" if Role.RESEARCHER in roles else "labelling:index", collection.slug)
+        return redirect(
+            "evaluation:index" if Role.RESEARCHER in roles else "labelling:index", collection.slug
+        )
     context = {"overview": overview_of(collection), "jobs": collection.jobs.filter(status__in=ACTIVE)}
     return render(request, "collections/overview.html", context)
 

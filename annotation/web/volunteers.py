@@ -31,7 +31,9 @@ def manage(request: HttpRequest, collection: Collection) -> HttpResponse:
             return redirect(request.path)
     context = {
         "form": form,
-        "calls": Call.objects.filter(round__collection=collection).select_related("invitation", "round").order_by("-pk"),
+        "calls": Call.objects.filter(round__collection=collection)
+        .select_related("invitation", "round")
+        .order_by("-pk"),
         "has_crowd_round": collection.rounds.filter(kind=Round.Kind.CROWD).exists(),
     }
     return render(request, "volunteers/manage.html", context)
@@ -40,7 +42,9 @@ def manage(request: HttpRequest, collection: Collection) -> HttpResponse:
 @login_not_required
 @throttled("volunteer", per_hour=200)
 def join(request: HttpRequest, token: str) -> HttpResponse:
-    call = get_object_or_404(Call.objects.select_related("invitation", "round__collection"), invitation__token=token)
+    call = get_object_or_404(
+        Call.objects.select_related("invitation", "round__collection"), invitation__token=token
+    )
     collection = call.round.collection
     known = collection.annotators.filter(user=request.user.pk or 0, is_volunteer=True).first()
     if known and known.call == call:
@@ -91,7 +95,9 @@ def own(request: HttpRequest, collection: Collection) -> HttpResponse:
     context = {
         "volunteer": volunteer,
         "rows": [(round, done.get(round.pk, 0)) for round in rounds_for(user, collection)],
-        "way_back": volunteers.way_back(volunteer) if volunteer.return_token and volunteers.is_only_a_volunteer(user) else None,
+        "way_back": volunteers.way_back(volunteer)
+        if volunteer.return_token and volunteers.is_only_a_volunteer(user)
+        else None,
         "has_finished": volunteers.has_finished(volunteer),
     }
     return render(request, "volunteers/own.html", context)
@@ -111,7 +117,9 @@ def data(request: HttpRequest, collection: Collection) -> HttpResponse:
 def leave(request: HttpRequest, collection: Collection) -> HttpResponse:
     volunteers.leave(volunteer_in(request, collection))
     logout(request)
-    messages.success(request, "Your answers and your pseudonym have been deleted. Thank you for having helped.")
+    messages.success(
+        request, "Your answers and your pseudonym have been deleted. Thank you for having helped."
+    )
     return redirect("public:index")
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from annotation.labelling.decisions import decided_senses
-
 from annotation.models import lexicon
 from annotation.models.corpus import Usage
 from annotation.rules.text import digest

@@ -21,22 +21,36 @@ def seated(world, persona, round):
 def plant(world):
     collection, curator = world.collection, world.curator
     world.users["colleague"] = colleague = factories.member(collection, Role.ANNOTATOR, "colleague")
-    dealt = [factories.usage(collection, "tea", f"The tea is {DEALT} {when}.").pk for when in ("now", "later")]
+    dealt = [
+        factories.usage(collection, "tea", f"The tea is {DEALT} {when}.").pk for when in ("now", "later")
+    ]
     sense = {"sense": str(world.term.senses.first().pk), "harm": "no", "in_group": "yes"}
     shared = rounds.open_round(Round(collection=collection, name="Shared", overlap=3), dealt)
     crowd = rounds.open_round(Round(collection=collection, name="Crowd", kind="crowd", overlap=2), dealt)
     entries = rounds.open_entry_round(Round(collection=collection, name="Entries"))
-    secret = [world.items[mark].sentence.usages.get().pk for mark in (RESTRICTED, HARMFUL)] + [world.unlabelled.pk]
-    private = rounds.open_round(Round(collection=collection, name="Private", overlap=2), secret, [colleague, curator])
+    secret = [world.items[mark].sentence.usages.get().pk for mark in (RESTRICTED, HARMFUL)] + [
+        world.unlabelled.pk
+    ]
+    private = rounds.open_round(
+        Round(collection=collection, name="Private", overlap=2), secret, [colleague, curator]
+    )
 
-    for round, persona, harm in [(shared, "colleague", "no"), (private, "colleague", "no"), (private, "curator", "unsure")]:
+    for round, persona, harm in [
+        (shared, "colleague", "no"),
+        (private, "colleague", "no"),
+        (private, "curator", "unsure"),
+    ]:
         seat = seated(world, persona, round)
         for theirs in dealing.deal(seat).assignments:
-            answers.submit(seat, answers.Submission(theirs.pk, values=sense | {"harm": harm}, comment=COMMENT))
+            answers.submit(
+                seat, answers.Submission(theirs.pk, values=sense | {"harm": harm}, comment=COMMENT)
+            )
     answers.submit(seat, answers.Submission(theirs.pk, "flag", comment=COMMENT))
     seen = [each.newest for each in adjudication.responses_to(world.items[RESTRICTED].sentence.usages.get())]
     unsure = sense | {"harm": "unsure"}
-    adjudication.adjudicate(world.items[RESTRICTED].sentence.usages.get(), unsure, COMMENT, seen, by=curator, is_example=True)
+    adjudication.adjudicate(
+        world.items[RESTRICTED].sentence.usages.get(), unsure, COMMENT, seen, by=curator, is_example=True
+    )
     suggestion = suggestions.suggest(seat.annotator, "tea", COMMENT)
 
     call = volunteers.open_call(crowd, by=curator, places=5, ends_at=timezone.now() + timedelta(days=1))
@@ -49,17 +63,24 @@ def plant(world):
 
     every = [at(pk=round.pk) for round in (shared, crowd, entries, private)]
     usages = [at(pk=pk) for pk in [*secret, *dealt]]
-    breakdowns = [at({"by": by, "question": "harm"}) for by in ("round", "pair", "annotator", "term", "crowd", "disputed")]
+    breakdowns = [
+        at({"by": by, "question": "harm"})
+        for by in ("round", "pair", "annotator", "term", "crowd", "disputed")
+    ]
     without_arguments = """
-        labelling:index labelling:new-round labelling:new-plan labelling:new-crowd-round labelling:new-entry-round
-        labelling:care labelling:suggest labelling:suggestions labelling:adjudication labelling:examples labelling:labels
+        labelling:index labelling:new-round labelling:new-plan labelling:new-crowd-round
+        labelling:new-entry-round
+        labelling:care labelling:suggest labelling:suggestions labelling:adjudication labelling:examples
+        labelling:labels
         volunteers:manage volunteers:own volunteers:data volunteers:leave
-        api:round-list api:round-plan api:round-crowd api:round-validation api:call-list api:work-list api:me-care api:me-data
+        api:round-list api:round-plan api:round-crowd api:round-validation api:call-list api:work-list
+        api:me-care api:me-data
         api:suggestion-list api:adjudication-list api:adjudication-examples api:wording-list api:label-import
     """
     of_a_round = """
         labelling:round labelling:relabel labelling:entries labelling:sync labelling:stop labelling:history
-        api:round-detail api:round-relabel api:round-progress api:round-dismiss-flag api:round-entries api:round-adopt-fix
+        api:round-detail api:round-relabel api:round-progress api:round-dismiss-flag api:round-entries
+        api:round-adopt-fix
         api:work-detail api:work-deal api:work-stop api:work-history
     """
     assert UNLABELLED in theirs.item.usage.sentence.text
@@ -67,13 +88,19 @@ def plant(world):
         {name: [at()] for name in without_arguments.split()}
         | dict.fromkeys(of_a_round.split(), every)
         | {
-            "labelling:work": [*every, at({"edit": theirs.pk}, pk=shared.pk), at({"edit": theirs.pk}, pk=private.pk)],
+            "labelling:work": [
+                *every,
+                at({"edit": theirs.pk}, pk=shared.pk),
+                at({"edit": theirs.pk}, pk=private.pk),
+            ],
             "api:work-answer": [at({"assignment": theirs.pk, "action": "skip"}, pk=shared.pk)],
             "labelling:set-status": [at(pk=shared.pk, status="paused")],
             "labelling:decide-suggestion": [at(pk=suggestion.pk, decision="declined")],
             "api:suggestion-decide": [at({"status": "declined"}, pk=suggestion.pk)],
             "labelling:dismiss-flag": [at(pk=theirs.item_id)],
-            **dict.fromkeys(["labelling:adjudicate", "api:adjudication-detail", "api:adjudication-verdict"], usages),
+            **dict.fromkeys(
+                ["labelling:adjudicate", "api:adjudication-detail", "api:adjudication-verdict"], usages
+            ),
             **dict.fromkeys(["labelling:agreement", "api:agreement-list"], breakdowns),
             "api:agreement-matrix": [at({"question": "harm"})],
             "labelling:agreement-download": [at(name="matrix", ending="csv"), at(name="pairs", ending="svg")],

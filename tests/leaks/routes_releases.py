@@ -17,9 +17,11 @@ def plant(world):
     # What is searched for is echoed, so the searches name a part of the marks only.
     searches = [{"tier": tier, "q": "zq", "search": "zq"} for tier in TIERS]
     without_arguments = """
-        new-collection collection-settings releases:index releases:adopt releases:log access:index public:index
+        new-collection collection-settings releases:index releases:adopt releases:log access:index
+        public:index
         api:collection-list api:collection-detail api:collection-overview api:release-list api:release-import
-        api:takedown-list api:takedown-request-list api:log-list api:log-export api:catalogue-list api:access-request-list
+        api:takedown-list api:takedown-request-list api:log-list api:log-export api:catalogue-list
+        api:access-request-list
     """
     of_a_version = """
         releases:publish public:release public:takedown public:access api:release-detail api:release-publish

@@ -24,8 +24,14 @@ FILE = {(200, "*/*"): OpenApiTypes.BINARY}
 
 class LabelFileSerializer(serializers.Serializer[Any]):
     file = serializers.FileField()
-    nature = serializers.ChoiceField(Annotator.Nature.choices, default=Annotator.Nature.PERSON.value, help_text="Who or what gave the labels.")
-    question = serializers.ChoiceField(QUESTIONS, default="", help_text="For columns that bear only an annotator’s name.")
+    nature = serializers.ChoiceField(
+        Annotator.Nature.choices,
+        default=Annotator.Nature.PERSON.value,
+        help_text="Who or what gave the labels.",
+    )
+    question = serializers.ChoiceField(
+        QUESTIONS, default="", help_text="For columns that bear only an annotator’s name."
+    )
 
 
 class LabelExportSerializer(serializers.Serializer[Any]):
@@ -37,7 +43,9 @@ class LabelViewSet(CollectionViewSet):
     """Labels as files."""
 
     @extend_schema(request=LabelFileSerializer, responses={202: JobSerializer})
-    @action(detail=False, methods=["post"], url_path="import", url_name="import", parser_classes=[MultiPartParser])
+    @action(
+        detail=False, methods=["post"], url_path="import", url_name="import", parser_classes=[MultiPartParser]
+    )
     def import_file(self, request: Request, collection: str) -> Response:
         """Add the labels in a table."""
         given = self.parsed(LabelFileSerializer)
@@ -48,7 +56,10 @@ class LabelViewSet(CollectionViewSet):
     def export(self, request: Request, collection: str) -> HttpResponseBase:
         """Every label with its sentence, whatever its tier."""
         given = self.parsed(LabelExportSerializer)
-        return attachment(export_labels(self.user, self.collection, given["format"], is_wide=given["wide"]), f"{collection}-labels.{given['format']}")
+        return attachment(
+            export_labels(self.user, self.collection, given["format"], is_wide=given["wide"]),
+            f"{collection}-labels.{given['format']}",
+        )
 
 
 class AgreementQuerySerializer(serializers.Serializer[Any]):
@@ -66,11 +77,16 @@ class AgreementViewSet(CollectionViewSet):
     def list(self, request: Request, collection: str) -> Response:
         """For each question: alpha, AC1, Fleiss and raw agreement with their intervals, and the prevalence."""
         given = self.parsed(AgreementQuerySerializer)
-        return Response(breakdowns.report(study_of(self.collection, given["round"]), given["by"], given["question"]))
+        return Response(
+            breakdowns.report(study_of(self.collection, given["round"]), given["by"], given["question"])
+        )
 
     @extend_schema(parameters=[AgreementQuerySerializer], responses=FILE)
     @action(detail=False)
     def matrix(self, request: Request, collection: str) -> HttpResponseBase:
-        """One question’s ratings as CSV: a row an item, a column an annotator."""
+        """One question's ratings as CSV: a row an item, a column an annotator."""
         given = self.parsed(AgreementQuerySerializer)
-        return attachment(breakdowns.matrix_csv(study_of(self.collection, given["round"]), given["question"]), f"{collection}-ratings.csv")
+        return attachment(
+            breakdowns.matrix_csv(study_of(self.collection, given["round"]), given["question"]),
+            f"{collection}-ratings.csv",
+        )

@@ -2,7 +2,6 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
@@ -50,7 +49,9 @@ class SuggestionViewSet(mixins.ListModelMixin, mixins.CreateModelMixin, Collecti
         return collection_for(self.user, self.collection.slug, Role.CURATOR).suggestions.select_related("by")
 
     def perform_create(self, serializer: serializers.BaseSerializer[Suggestion]) -> None:
-        serializer.instance = suggestions.suggest(annotator_for(self.user, self.collection), **serializer.validated_data)
+        serializer.instance = suggestions.suggest(
+            annotator_for(self.user, self.collection), **serializer.validated_data
+        )
 
     @extend_schema(request=SuggestionDecisionSerializer)
     @action(detail=True, methods=["post"])
@@ -73,7 +74,9 @@ class ReviewedUsageSerializer(serializers.ModelSerializer[Usage]):
 
 class VerdictSerializer(serializers.ModelSerializer[Verdict]):
     values = serializers.DictField(child=serializers.CharField())
-    seen = serializers.ListField(child=serializers.IntegerField(), help_text="The `answer` of each response that you read.")
+    seen = serializers.ListField(
+        child=serializers.IntegerField(), help_text="The `answer` of each response that you read."
+    )
 
     class Meta:
         model = Verdict
@@ -82,7 +85,7 @@ class VerdictSerializer(serializers.ModelSerializer[Verdict]):
 
 
 class AdjudicationViewSet(CollectionViewSet):
-    """Verdicts on usages, by the usage’s id."""
+    """Verdicts on usages, by the usage's id."""
 
     serializer_class = ReviewedUsageSerializer
     filter_backends = []
@@ -99,7 +102,9 @@ class AdjudicationViewSet(CollectionViewSet):
     def list(self, request: Request, collection: str) -> Response:
         """The usages that wait for a verdict, each with its `ground`."""
         waiting, chosen = adjudication.waiting(self.collection), request.query_params.get("ground")
-        page: Any = self.paginate_queryset([usage for usage, ground in waiting.items() if chosen in (None, ground)])  # type: ignore[arg-type]
+        page: Any = self.paginate_queryset(
+            [usage for usage, ground in waiting.items() if chosen in (None, ground)]
+        )  # type: ignore[arg-type]
         return self.get_paginated_response([row | {"ground": waiting[row["id"]]} for row in self.shown(page)])
 
     @extend_schema(responses=dict)
@@ -108,7 +113,13 @@ class AdjudicationViewSet(CollectionViewSet):
         usage = self.get_object()
         decision = decision_on(usage)
         responses = [
-            {"answer": each.newest, "annotator": each.annotator.name, "state": each.state, "values": each.values, "comment": each.comment}
+            {
+                "answer": each.newest,
+                "annotator": each.annotator.name,
+                "state": each.state,
+                "values": each.values,
+                "comment": each.comment,
+            }
             for each in adjudication.responses_to(usage).select_related("annotator")
         ]
         found = {
@@ -133,9 +144,13 @@ class AdjudicationViewSet(CollectionViewSet):
     def examples(self, request: Request, collection: str) -> Response:
         """The verdicts that serve as practice. POST stores a sentence of your own, to give a verdict on."""
         if request.method != "POST":
-            return self.get_paginated_response(VerdictSerializer(self.paginate_queryset(examples_of(self.collection)), many=True).data)
+            return self.get_paginated_response(
+                VerdictSerializer(self.paginate_queryset(examples_of(self.collection)), many=True).data
+            )
         given = self.parsed(ReviewedUsageSerializer)
-        usage = write_example(self.collection, given["term"]["headword"], given["sentence"]["text"], by=self.user)
+        usage = write_example(
+            self.collection, given["term"]["headword"], given["sentence"]["text"], by=self.user
+        )
         return Response(self.shown([usage])[0], 201)
 
 

@@ -24,7 +24,9 @@ def count(least: int = 1, most: int = rounds.MOST_ITEMS, **options: Any) -> seri
 
 
 def names(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(max_length=200), default=list, max_length=1000, **options)
+    return serializers.ListField(
+        child=serializers.CharField(max_length=200), default=list, max_length=1000, **options
+    )
 
 
 class SampleSerializer(serializers.Serializer[Any]):
@@ -58,7 +60,9 @@ class KnownAnswersSerializer(OpeningSerializer):
 
 
 class NewRoundSerializer(KnownAnswersSerializer):
-    kind = serializers.ChoiceField([Round.Kind.MAIN.value, Round.Kind.PILOT.value, Round.Kind.CHECK.value], required=False)
+    kind = serializers.ChoiceField(
+        [Round.Kind.MAIN.value, Round.Kind.PILOT.value, Round.Kind.CHECK.value], required=False
+    )
     people = names(help_text="User names; by default all the annotators and curators.")
     sample = SampleSerializer(required=False)
 
@@ -117,12 +121,14 @@ class RoundViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionV
         """Open a round on a seeded sample of usages."""
         given = self.parsed(NewRoundSerializer)
         sample, people = Sample(**given.pop("sample", {})), accounts(given.pop("people"))
-        return Response(RoundSerializer(rounds.open_usage_round(self.unsaved(given), sample, people)).data, 201)
+        return Response(
+            RoundSerializer(rounds.open_usage_round(self.unsaved(given), sample, people)).data, 201
+        )
 
     @extend_schema(request=NewPlanSerializer, responses={201: RoundSerializer(many=True)}, filters=False)
     @action(detail=False, methods=["post"], pagination_class=None)
     def plan(self, request: Request, collection: str) -> Response:
-        """A pilot, then a primary annotator’s batches with shared checks between them."""
+        """A pilot, then a primary annotator's batches with shared checks between them."""
         given = self.parsed(NewPlanSerializer)
         sample, primary = Sample(**given.pop("sample", {})), account_named(given.pop("primary"))
         opened = plans.open_plan(self.collection, sample, primary, accounts(given.pop("checkers")), **given)
@@ -139,10 +145,13 @@ class RoundViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionV
     @extend_schema(request=NewEntryRoundSerializer, responses={201: RoundSerializer})
     @action(detail=False, methods=["post"])
     def validation(self, request: Request, collection: str) -> Response:
-        """Open a round that validates the lexicon’s entries."""
+        """Open a round that validates the lexicon's entries."""
         given = self.parsed(NewEntryRoundSerializer)
         people, size, seed = accounts(given.pop("people")), given.pop("size"), given.pop("seed")
-        return Response(RoundSerializer(rounds.open_entry_round(self.unsaved(given), people, size=size, seed=seed)).data, 201)
+        return Response(
+            RoundSerializer(rounds.open_entry_round(self.unsaved(given), people, size=size, seed=seed)).data,
+            201,
+        )
 
     @extend_schema(request=RoundChangeSerializer)
     def partial_update(self, request: Request, collection: str, pk: int) -> Response:
@@ -163,17 +172,25 @@ class RoundViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionV
     @extend_schema(responses=dict)
     @action(detail=True)
     def progress(self, request: Request, collection: str, pk: int) -> Response:
-        """Labels given and needed, each person’s counts and scores, and the flags."""
+        """Labels given and needed, each person's counts and scores, and the flags."""
         round = self.get_object()
-        flags = [{"item": each.item_id, "subject": each.item.subject, "comment": each.comment} for each in adjudication.flags_in(round)]
+        flags = [
+            {"item": each.item_id, "subject": each.item.subject, "comment": each.comment}
+            for each in adjudication.flags_in(round)
+        ]
         people = [asdict(each) for each in progress.people_in(round)]
-        return Response(asdict(progress.progress_of([round])[pk]) | {"people": people, "flags": flags, "groups": volunteers.described_groups(round)})
+        return Response(
+            asdict(progress.progress_of([round])[pk])
+            | {"people": people, "flags": flags, "groups": volunteers.described_groups(round)}
+        )
 
     @extend_schema(request=RowSerializer, responses={204: None})
     @action(detail=True, methods=["post"], url_path="dismiss-flag")
     def dismiss_flag(self, request: Request, collection: str, pk: int) -> Response:
         """Put the flagged item with this id back in the queue."""
-        adjudication.dismiss_flag(get_object_or_404(self.get_object().items, pk=self.parsed(RowSerializer)["id"]), by=self.user)
+        adjudication.dismiss_flag(
+            get_object_or_404(self.get_object().items, pk=self.parsed(RowSerializer)["id"]), by=self.user
+        )
         return Response(status=204)
 
     @extend_schema(responses=dict)
@@ -182,7 +199,13 @@ class RoundViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionV
         """What came of a validation round, for each entry."""
         found = entries.validations(get_object_or_404(self.visible(), pk=pk, questionnaire="entries"))
         rows = [
-            {"sense": each.sense.pk, "term": each.sense.term.headword, "outcome": each.outcome, "votes": each.votes, "comments": list(map(asdict, each.comments))}
+            {
+                "sense": each.sense.pk,
+                "term": each.sense.term.headword,
+                "outcome": each.outcome,
+                "votes": each.votes,
+                "comments": list(map(asdict, each.comments)),
+            }
             for each in found
         ]
         return Response({"results": rows})
@@ -190,7 +213,7 @@ class RoundViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionV
     @extend_schema(request=RowSerializer, responses={204: None})
     @action(detail=True, methods=["post"], url_path="adopt-fix")
     def adopt_fix(self, request: Request, collection: str, pk: int) -> Response:
-        """Make the comment with this id its entry’s definition."""
+        """Make the comment with this id its entry's definition."""
         entries.adopt_fix(self.get_object(), self.parsed(RowSerializer)["id"], by=self.user)
         return Response(status=204)
 
@@ -205,7 +228,18 @@ class CallSerializer(serializers.ModelSerializer[Call]):
 
     class Meta:
         model = Call
-        fields = ["id", "round", "invitation", "url", "places", "taken", "ends_at", "completion_code", "return_url", "descriptions"]
+        fields = [
+            "id",
+            "round",
+            "invitation",
+            "url",
+            "places",
+            "taken",
+            "ends_at",
+            "completion_code",
+            "return_url",
+            "descriptions",
+        ]
         read_only_fields = ["invitation"]
 
 
@@ -215,7 +249,9 @@ class CallViewSet(mixins.ListModelMixin, mixins.CreateModelMixin, CollectionView
     serializer_class = CallSerializer
 
     def visible(self) -> QuerySet[Call]:
-        return Call.objects.filter(round__collection=self.collection).select_related("invitation").order_by("pk")
+        return (
+            Call.objects.filter(round__collection=self.collection).select_related("invitation").order_by("pk")
+        )
 
     def perform_create(self, serializer: serializers.BaseSerializer[Call]) -> None:
         given = dict(serializer.validated_data)

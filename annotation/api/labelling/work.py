@@ -25,7 +25,9 @@ def plain(value: Any) -> Response:
 class SubmissionSerializer(serializers.Serializer[Any]):
     assignment = serializers.IntegerField(min_value=1, max_value=2**62)
     action = serializers.ChoiceField(list(answers.ACTIONS), default="answer")
-    values = serializers.DictField(child=serializers.CharField(), default=dict, help_text="An option’s value for each question.")
+    values = serializers.DictField(
+        child=serializers.CharField(), default=dict, help_text="An option’s value for each question."
+    )
     comment = serializers.CharField(allow_blank=True, default="", max_length=answers.LONGEST_COMMENT)
     seconds = serializers.FloatField(min_value=0, max_value=10**6, required=False)
 
@@ -44,18 +46,28 @@ class WorkViewSet(CollectionViewSet):
         """The rounds that you may label in."""
         done = progress.done_by(self.user, self.collection)
         own = rounds_for(self.user, self.collection)
-        return Response({"results": [{"id": each.pk, "name": each.name, "status": each.status, "done": done.get(each.pk, 0)} for each in own]})
+        return Response(
+            {
+                "results": [
+                    {"id": each.pk, "name": each.name, "status": each.status, "done": done.get(each.pk, 0)}
+                    for each in own
+                ]
+            }
+        )
 
     @extend_schema(parameters=[ROUND], responses=dict, operation_id="work_standing")
     def retrieve(self, request: Request, collection: str, pk: int) -> Response:
-        """How far you are, and the round’s guidelines."""
+        """How far you are, and the round's guidelines."""
         seat = self.seat()
         return Response(dealing.standing(seat) | {"guidelines": guidelines_of(seat.round)})
 
     @extend_schema(parameters=[ROUND], request=None, responses=dict)
     @action(detail=True, methods=["post"])
     def deal(self, request: Request, collection: str, pk: int) -> Response:
-        """Fill your hand, and return all its cards. `halt` says why there will be no more. They may hold slurs."""
+        """Fill your hand, and return all its cards.
+
+        `halt` says why there will be no more. They may hold slurs.
+        """
         seat = self.seat()
         return plain(cards.hand_for(seat, dealing.deal(seat, is_arriving=True)))
 
@@ -63,7 +75,11 @@ class WorkViewSet(CollectionViewSet):
     @action(detail=True, methods=["post"])
     def answer(self, request: Request, collection: str, pk: int) -> Response:
         """Answer, skip or flag a card. Sending the same again changes nothing."""
-        return Response(cards.receipt(answers.submit(self.seat(), answers.Submission(**self.parsed(SubmissionSerializer)))))
+        return Response(
+            cards.receipt(
+                answers.submit(self.seat(), answers.Submission(**self.parsed(SubmissionSerializer)))
+            )
+        )
 
     @extend_schema(parameters=[ROUND], request=None, responses={204: None})
     @action(detail=True, methods=["post"])
@@ -82,13 +98,27 @@ class WorkViewSet(CollectionViewSet):
 
 
 class CareSerializer(serializers.ModelSerializer[Annotator]):
-    terms = serializers.ListField(child=serializers.CharField(), required=False, write_only=True, help_text="Headwords to leave out.")
+    terms = serializers.ListField(
+        child=serializers.CharField(), required=False, write_only=True, help_text="Headwords to leave out."
+    )
     avoided_terms = serializers.SlugRelatedField[Any](slug_field="headword", many=True, read_only=True)
-    avoided_tags = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=2**62), source="avoided_tag_ids", required=False)
+    avoided_tags = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**62), source="avoided_tag_ids", required=False
+    )
 
     class Meta:
         model = Annotator
-        fields = ["name", "blurs", "uses_keys", "sees_sensitive", "break_minutes", "daily_cap", "terms", "avoided_terms", "avoided_tags"]
+        fields = [
+            "name",
+            "blurs",
+            "uses_keys",
+            "sees_sensitive",
+            "break_minutes",
+            "daily_cap",
+            "terms",
+            "avoided_terms",
+            "avoided_tags",
+        ]
         read_only_fields = ["name"]
 
 
@@ -105,9 +135,14 @@ class OwnViewSet(CollectionViewSet):
         if request.method == "PATCH":
             given = self.parsed(CareSerializer)
             if "avoided_tag_ids" in given:
-                given["avoided_tags"] = Tag.objects.filter(collection=self.collection, pk__in=given.pop("avoided_tag_ids"))
+                given["avoided_tags"] = Tag.objects.filter(
+                    collection=self.collection, pk__in=given.pop("avoided_tag_ids")
+                )
             annotators.set_care(annotator, **given)
-        return Response(CareSerializer(annotator).data | {"avoided_tags": [tag.pk for tag in annotator.avoided_tags.all()]})
+        return Response(
+            CareSerializer(annotator).data
+            | {"avoided_tags": [tag.pk for tag in annotator.avoided_tags.all()]}
+        )
 
     @extend_schema(methods=["get"], responses=dict)
     @action(detail=False, methods=["get", "delete"])

@@ -26,7 +26,9 @@ class AccessRequestSerializer(serializers.ModelSerializer[AccessRequest]):
     collection = serializers.SlugField(source="release.collection.slug")
     version = serializers.IntegerField(source="release.version", min_value=1, max_value=2**31 - 1)
     applicant = serializers.StringRelatedField[Any]()
-    agreement_version = serializers.IntegerField(source="agreement.version", help_text="The one that you have read.")
+    agreement_version = serializers.IntegerField(
+        source="agreement.version", help_text="The one that you have read."
+    )
     ethics_document = serializers.FileField(required=False, write_only=True)
     standing = serializers.CharField(read_only=True, help_text="The status, or `expired`.")
 
@@ -40,11 +42,18 @@ class AccessDecisionSerializer(serializers.Serializer[Any]):
     decision = serializers.ChoiceField(list(requests.DECISIONS))
     until = serializers.DateField(required=False, help_text="The last day of access, for an approval.")
     note = serializers.CharField(required=False, max_length=2000, help_text="Needed unless you approve.")
-    signed_at = serializers.DateTimeField(required=False, help_text="Refuse to approve if the request has changed since.")
+    signed_at = serializers.DateTimeField(
+        required=False, help_text="Refuse to approve if the request has changed since."
+    )
 
 
-class AccessRequestViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModelMixin, ViewSet):
-    """Your requests for restricted parts, and those that you decide. POST again to amend one, or to ask for a renewal."""
+class AccessRequestViewSet(
+    mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.CreateModelMixin, ViewSet
+):
+    """Your requests for restricted parts, and those that you decide.
+
+    POST again to amend one, or to ask for a renewal.
+    """
 
     serializer_class = AccessRequestSerializer
     filterset_fields = ["status", "release__collection__slug"]
@@ -56,7 +65,9 @@ class AccessRequestViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mix
         given = dict(serializer.validated_data)
         named, agreement = given.pop("release"), given.pop("agreement")
         release = release_at(self.user, named["collection"]["slug"], named["version"])
-        serializer.instance = requests.apply(release, self.user, agreement_version=agreement["version"], **given)
+        serializer.instance = requests.apply(
+            release, self.user, agreement_version=agreement["version"], **given
+        )
 
     @extend_schema(request=AccessDecisionSerializer)
     @action(detail=True, methods=["post"])

@@ -31,7 +31,9 @@ class BuildSerializer(PolicySerializer):
 
 
 class PreviewQuerySerializer(PolicySerializer):
-    reason = serializers.ChoiceField([reason.value for reason in Reason], default="", help_text="List the `usages` that have this reason.")
+    reason = serializers.ChoiceField(
+        [reason.value for reason in Reason], default="", help_text="List the `usages` that have this reason."
+    )
 
 
 class AdoptionSerializer(serializers.Serializer[Any]):
@@ -47,7 +49,9 @@ class PublicationSerializer(serializers.Serializer[Any]):
 
 
 class SinceSerializer(serializers.Serializer[Any]):
-    since = serializers.IntegerField(min_value=1, max_value=2**31 - 1, help_text="The version to compare with.")
+    since = serializers.IntegerField(
+        min_value=1, max_value=2**31 - 1, help_text="The version to compare with."
+    )
     page = serializers.IntegerField(required=False, min_value=1)
 
 
@@ -66,7 +70,7 @@ class ReleaseViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Collectio
 
     @extend_schema(request=BuildSerializer, responses={202: JobSerializer})
     def create(self, request: Request, collection: str) -> Response:
-        """Build a draft from the labels. The job’s result has its `version`."""
+        """Build a draft from the labels. The job's result has its `version`."""
         return accepted(building.start_build(self.collection, **self.parsed(BuildSerializer), by=self.user))
 
     @extend_schema(parameters=[PreviewQuerySerializer], responses=dict)
@@ -75,14 +79,20 @@ class ReleaseViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Collectio
         """What a release would hold now, and why."""
         given = self.parsed(PreviewQuerySerializer)
         found = building.preview(self.collection, Policy(given["policy"]))
-        return Response(found.summary() | ({"usages": found.usages(given["reason"])} if given["reason"] else {}))
+        return Response(
+            found.summary() | ({"usages": found.usages(given["reason"])} if given["reason"] else {})
+        )
 
     @extend_schema(request=AdoptionSerializer, responses={202: JobSerializer})
-    @action(detail=False, methods=["post"], url_path="import", url_name="import", parser_classes=[MultiPartParser])
+    @action(
+        detail=False, methods=["post"], url_path="import", url_name="import", parser_classes=[MultiPartParser]
+    )
     def import_file(self, request: Request, collection: str) -> Response:
         """Adopt a ready-made set as a draft."""
         given = self.parsed(AdoptionSerializer)
-        return accepted(start_adoption(self.collection, keep_upload(given.pop("file")), **given, by=self.user))
+        return accepted(
+            start_adoption(self.collection, keep_upload(given.pop("file")), **given, by=self.user)
+        )
 
     @extend_schema(request=PublicationSerializer)
     @action(detail=True, methods=["post"])
@@ -95,15 +105,22 @@ class ReleaseViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, Collectio
     @action(detail=True)
     def changes(self, request: Request, collection: str, version: int) -> Response:
         """The items that differ from another version, a page at a time, and the `senses` that do."""
-        pair = get_object_or_404(self.visible(), version=self.parsed(SinceSerializer)["since"]), self.get_object()
+        pair = (
+            get_object_or_404(self.visible(), version=self.parsed(SinceSerializer)["since"]),
+            self.get_object(),
+        )
         items: Any = differences.item_differences(self.user, *pair)
-        response = self.get_paginated_response([each.described() for each in self.paginate_queryset(items) or []])
+        response = self.get_paginated_response(
+            [each.described() for each in self.paginate_queryset(items) or []]
+        )
         response.data["senses"] = [each.described() for each in differences.sense_differences(*pair)]
         return response
 
 
 class RemovalSerializer(serializers.ModelSerializer[Removal]):
-    quote = serializers.CharField(write_only=True, max_length=20_000, help_text="An item’s id, or the sentence in full.")
+    quote = serializers.CharField(
+        write_only=True, max_length=20_000, help_text="An item’s id, or the sentence in full."
+    )
 
     class Meta:
         model = Removal

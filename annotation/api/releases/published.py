@@ -44,13 +44,38 @@ class ItemSerializer(serializers.ModelSerializer[ReleaseItem]):
 
     class Meta:
         model = ReleaseItem
-        fields = ["id", "term", "sentence", "spans", "sense", "definition", "harm", "in_group", "tier", "explanation", "split", "source", "is_synthetic", "votes"]
+        fields = [
+            "id",
+            "term",
+            "sentence",
+            "spans",
+            "sense",
+            "definition",
+            "harm",
+            "in_group",
+            "tier",
+            "explanation",
+            "split",
+            "source",
+            "is_synthetic",
+            "votes",
+        ]
 
 
 class ReleasedSenseSerializer(serializers.ModelSerializer[ReleasedSense]):
     class Meta:
         model = ReleasedSense
-        fields = ["term", "variants", "number", "is_ordinary", "definition", "alternatives", "tags", "synonyms", "variety"]
+        fields = [
+            "term",
+            "variants",
+            "number",
+            "is_ordinary",
+            "definition",
+            "alternatives",
+            "tags",
+            "synonyms",
+            "variety",
+        ]
 
 
 class ItemQuerySerializer(serializers.Serializer[Any]):
@@ -85,7 +110,11 @@ class CatalogueViewSet(mixins.ListModelMixin, ViewSet):
     filterset_fields = ["collection__slug"]
 
     def visible(self) -> QuerySet[Release]:
-        return releases_for(self.request.user).select_related("collection").order_by("collection__slug", "-version")
+        return (
+            releases_for(self.request.user)
+            .select_related("collection")
+            .order_by("collection__slug", "-version")
+        )
 
 
 @extend_schema(tags=["data"], parameters=[OpenApiParameter("collection", str, "path")])
@@ -102,13 +131,17 @@ class DataViewSet(ViewSet):
 
     @extend_schema(responses=dict)
     def retrieve(self, request: Request, collection: str, version: int) -> Response:
-        """The release, with the counts of the tiers that you may see, the public part’s statistics and the citation."""
+        """The release, with the counts of the tiers that you may see, the public part's statistics and the
+        citation.
+        """
         release = self.get_object()
         statistics = statistics_of(release, Tier.PUBLIC)
         more = {
             "items": tier_counts(release, tiers_for(request.user, release)),
             "restricted_total": restricted_total(release),
-            "statistics": {name: {group: items for group, items, _ in statistics.rows(name)} for name in BREAKDOWNS},
+            "statistics": {
+                name: {group: items for group, items, _ in statistics.rows(name)} for name in BREAKDOWNS
+            },
             "citation": credit.citation(release),
         }
         return Response(ReleaseSerializer(release).data | more)
@@ -117,15 +150,23 @@ class DataViewSet(ViewSet):
     @action(detail=True)
     def items(self, request: Request, collection: str, version: int) -> Response:
         """The items of one tier. Reading restricted ones is logged."""
-        page = self.paginate_queryset(items_in(request.user, self.get_object(), **self.parsed(ItemQuerySerializer)))
+        page = self.paginate_queryset(
+            items_in(request.user, self.get_object(), **self.parsed(ItemQuerySerializer))
+        )
         return self.get_paginated_response(ItemSerializer(page, many=True).data)
 
     @extend_schema(parameters=[LexiconQuerySerializer], responses=ReleasedSenseSerializer(many=True))
     @action(detail=True)
     def lexicon(self, request: Request, collection: str, version: int) -> Response:
         """The senses as they were frozen."""
-        senses: Any = [sense for entry in entries_in(self.get_object(), **self.parsed(LexiconQuerySerializer)) for sense in entry.senses]
-        return self.get_paginated_response(ReleasedSenseSerializer(self.paginate_queryset(senses), many=True).data)
+        senses: Any = [
+            sense
+            for entry in entries_in(self.get_object(), **self.parsed(LexiconQuerySerializer))
+            for sense in entry.senses
+        ]
+        return self.get_paginated_response(
+            ReleasedSenseSerializer(self.paginate_queryset(senses), many=True).data
+        )
 
     @extend_schema(parameters=[DownloadQuerySerializer], responses={(200, "*/*"): OpenApiTypes.BINARY})
     @action(detail=True)
@@ -147,5 +188,7 @@ class DataViewSet(ViewSet):
         """Ask the curators to take a sentence down."""
         if exceeds("takedown", request.META.get("REMOTE_ADDR", ""), TAKEDOWNS_AN_HOUR):
             raise Throttled
-        takedowns.ask_for_takedown(TakedownRequest(release=self.get_object(), **self.parsed(TakedownRequestSerializer)))
+        takedowns.ask_for_takedown(
+            TakedownRequest(release=self.get_object(), **self.parsed(TakedownRequestSerializer))
+        )
         return Response(status=204)

@@ -21,18 +21,28 @@ class Command(SlangqCommand):
     def handle(
         self,
         collection: Annotated[str, Option(help="The collection’s short name.")] = "",
-        round: Annotated[int | None, Option(help="One round’s id; by default the experts in all rounds.")] = None,
+        round: Annotated[
+            int | None, Option(help="One round’s id; by default the experts in all rounds.")
+        ] = None,
         by: Annotated[Breakdown | None, Option(help="Break a collection’s figures down.")] = None,
-        file: Annotated[Path | None, Option(help="Columns item, annotator and label, or a column an annotator.")] = None,
-        level: Annotated[Level, Option(help="The file’s level of measurement, for alpha.", case_sensitive=False)] = Level.NOMINAL,
+        file: Annotated[
+            Path | None, Option(help="Columns item, annotator and label, or a column an annotator.")
+        ] = None,
+        level: Annotated[
+            Level, Option(help="The file’s level of measurement, for alpha.", case_sensitive=False)
+        ] = Level.NOMINAL,
         order: Annotated[str, Option(help="The file’s whole scale, lowest first: a,b,c.")] = "",
-        annotators: Annotated[str, Option(help="Which of the file’s columns are annotators: 'label_*'.")] = "",
+        annotators: Annotated[
+            str, Option(help="Which of the file’s columns are annotators: 'label_*'.")
+        ] = "",
         as_json: AsJson = False,
     ) -> None:
         if bool(collection) == bool(file):
             raise InputError("Give either --collection or --file.")
         if file:
-            result = measure_file(file, level, [word for word in order.split(",") if word.strip()], annotators)
+            result = measure_file(
+                file, level, [word for word in order.split(",") if word.strip()], annotators
+            )
             sections = {file.name: result}
         else:
             result = sections = report(study_of(self.collection(collection), round), by or "")
@@ -42,7 +52,9 @@ class Command(SlangqCommand):
             self.write_lines([result])
             return
         for title, figures in sections.items():
-            self.stdout.write(f"{title}: {figures['items']:,} items, {figures['raters']:,} raters\n  {line(figures)}")
+            self.stdout.write(
+                f"{title}: {figures['items']:,} items, {figures['raters']:,} raters\n  {line(figures)}"
+            )
             for row in figures.get(f"by_{by}", []):
                 self.stdout.write(f"    {row if by == 'disputed' else labelled_line(row)}")
 

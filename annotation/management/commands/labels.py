@@ -37,11 +37,17 @@ class Command(SlangqCommand):
         file: Path,
         collection: CollectionName,
         by: Annotated[Nature, Option(help="Who or what gave the labels.")] = Nature.PERSON,
-        question: Annotated[Question | None, Option(help="For columns that bear only an annotator’s name.")] = None,
+        question: Annotated[
+            Question | None, Option(help="For columns that bear only an annotator’s name.")
+        ] = None,
         as_json: AsJson = False,
     ) -> None:
-        """Add a table with the columns term, sentence, annotator, sense, harm and in_group, or with columns for each annotator."""
-        job = start_import(self.collection(collection, create=True), file, nature=by, question=question or "", by=self.user)
+        """Add a table with the columns term, sentence, annotator, sense, harm and in_group, or with columns
+        for each annotator.
+        """
+        job = start_import(
+            self.collection(collection, create=True), file, nature=by, question=question or "", by=self.user
+        )
         self.report(follow(job).result, as_json)
 
     @command()
@@ -49,7 +55,9 @@ class Command(SlangqCommand):
         self,
         collection: CollectionName,
         kind: Annotated[Format, Option("--format")] = Format.CSV,
-        wide: Annotated[bool, Option("--wide", help="A row a usage, and columns for each annotator.")] = False,
+        wide: Annotated[
+            bool, Option("--wide", help="A row a usage, and columns for each annotator.")
+        ] = False,
         as_json: AsJson = False,
     ) -> None:
         """Write every label to stdout, with its sentence, whatever its tier."""

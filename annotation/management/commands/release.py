@@ -20,23 +20,36 @@ class Part(StrEnum):
     RESTRICTED = "restricted"
 
 
-Version = Annotated[int | None, Option("--release", help="A version number; by default the newest, a draft too.")]
+Version = Annotated[
+    int | None, Option("--release", help="A version number; by default the newest, a draft too.")
+]
 
 
 class Command(SlangqCommand):
     help = "Build, import, publish and export releases."
 
     @command()
-    def preview(self, collection: CollectionName, policy: Policy = Policy.CAUTIOUS, as_json: AsJson = False) -> None:
+    def preview(
+        self, collection: CollectionName, policy: Policy = Policy.CAUTIOUS, as_json: AsJson = False
+    ) -> None:
         """Show what a release would hold now."""
         found = building.preview(self.collection(collection), policy)
         reasons = [f"{count:,} {tier}: {EXPLANATIONS[reason]}" for tier, reason, count in found.reasons]
         self.report(found.summary() if as_json else found.summary() | {"reasons": reasons}, as_json)
 
     @command()
-    def build(self, collection: CollectionName, policy: Policy = Policy.CAUTIOUS, notes: str = "", as_json: AsJson = False) -> None:
+    def build(
+        self,
+        collection: CollectionName,
+        policy: Policy = Policy.CAUTIOUS,
+        notes: str = "",
+        as_json: AsJson = False,
+    ) -> None:
         """Freeze the labelled usages as a draft."""
-        self.report(follow(building.start_build(self.collection(collection), policy, notes, by=self.user)).result, as_json)
+        self.report(
+            follow(building.start_build(self.collection(collection), policy, notes, by=self.user)).result,
+            as_json,
+        )
 
     @command(name="import")
     def import_file(
@@ -49,7 +62,9 @@ class Command(SlangqCommand):
         as_json: AsJson = False,
     ) -> None:
         """Adopt a ready-made set, with the columns term, definition and sentence, as a draft."""
-        job = start_adoption(self.collection(collection, create=True), file, tier, source=source, licence=licence, by=self.user)
+        job = start_adoption(
+            self.collection(collection, create=True), file, tier, source=source, licence=licence, by=self.user
+        )
         self.report(follow(job).result, as_json)
 
     @command()
@@ -84,24 +99,53 @@ class Command(SlangqCommand):
     def list_releases(self, collection: CollectionName, as_json: AsJson = False) -> None:
         """Show each version."""
         for release in self.collection(collection).releases.all():
-            row = {"version": release.version, "revision": release.revision, "content_hash": release.content_hash}
+            row = {
+                "version": release.version,
+                "revision": release.revision,
+                "content_hash": release.content_hash,
+            }
             row |= {"status": "published" if release.is_published else "draft", **tier_counts(release)}
             if as_json:
                 self.write_lines([row])
             else:
-                self.stdout.write("v{version}.{revision}  {status:<9}  {content_hash:.12}  {public:,} public, {restricted:,} restricted".format_map(row))
+                self.stdout.write(
+                    "v{version}.{revision}  {status:<9}  {content_hash:.12}  {public:,} public, {restricted:,} restricted".format_map(
+                        row
+                    )
+                )
 
     @command()
     def diff(self, older: int, newer: int, collection: CollectionName, as_json: AsJson = False) -> None:
         """Count what changed between two versions."""
-        pair = [publishing.release_numbered(self.collection(collection), version) for version in (older, newer)]
-        found = {"items": differences.item_differences(self.user, *pair), "senses": differences.sense_differences(*pair)}
+        pair = [
+            publishing.release_numbered(self.collection(collection), version) for version in (older, newer)
+        ]
+        found = {
+            "items": differences.item_differences(self.user, *pair),
+            "senses": differences.sense_differences(*pair),
+        }
         counts = {what: Counter(each.kind for each in changes) for what, changes in found.items()}
-        self.report({f"{what}_{kind}": counts[what][kind] for what in counts for kind in differences.KINDS}, as_json)
+        self.report(
+            {f"{what}_{kind}": counts[what][kind] for what in counts for kind in differences.KINDS}, as_json
+        )
 
     @command(name="take-down")
-    def take_down(self, quote: Annotated[str, Argument(help="An item’s id, or the sentence.")], collection: CollectionName, as_json: AsJson = False) -> None:
+    def take_down(
+        self,
+        quote: Annotated[str, Argument(help="An item’s id, or the sentence.")],
+        collection: CollectionName,
+        as_json: AsJson = False,
+    ) -> None:
         """Delete a sentence and its copies from every version, for good."""
-        removal = takedowns.take_down(takedowns.the_one_meant(self.user, self.collection(collection), quote), by=self.user)
+        removal = takedowns.take_down(
+            takedowns.the_one_meant(self.user, self.collection(collection), quote), by=self.user
+        )
         versions = sorted({item["version"] for item in removal.items})
-        self.report({"versions": versions, "downloaders": removal.downloaders, "anonymous_downloads": removal.anonymous_downloads}, as_json)
+        self.report(
+            {
+                "versions": versions,
+                "downloaders": removal.downloaders,
+                "anonymous_downloads": removal.anonymous_downloads,
+            },
+            as_json,
+        )

@@ -11,14 +11,23 @@ from slangq.accounts.roles import account_named
 from slangq.errors import InputError
 from slangq.management.base import AsJson, CollectionName, SlangqCommand
 
-People = Annotated[list[str] | None, Option("--person", help="An account to seat; by default everyone may label.")]
+People = Annotated[
+    list[str] | None, Option("--person", help="An account to seat; by default everyone may label.")
+]
 Size = Annotated[int | None, Option(min=1, help="How many items to draw; by default all.")]
 Overlap = Annotated[int, Option(help="How many people label each item.")]
 Number = Annotated[int, Argument(help="The round’s id, as `slangq round list` shows it.")]
 
 
 def described(round: Round) -> dict[str, Any]:
-    return {"id": round.pk, "name": round.name, "kind": round.kind, "status": round.status, "items": round.size, "overlap": round.overlap}
+    return {
+        "id": round.pk,
+        "name": round.name,
+        "kind": round.kind,
+        "status": round.status,
+        "items": round.size,
+        "overlap": round.overlap,
+    }
 
 
 def round_numbered(number: int) -> Round:
@@ -47,12 +56,19 @@ class Command(SlangqCommand):
         """Open a round on a seeded sample of usages."""
         round = Round(collection=self.collection(collection), name=name[:100], overlap=overlap)
         sample = Sample(pool, size, seed, term or (), source or ())
-        self.report(described(rounds.open_usage_round(round, sample, [*map(account_named, person or [])])), as_json)
+        self.report(
+            described(rounds.open_usage_round(round, sample, [*map(account_named, person or [])])), as_json
+        )
 
     @command()
     def crowd(self, name: str, collection: CollectionName, seed: int = 0, as_json: AsJson = False) -> None:
-        """Open SLAyiNG’s crowd round. Invite its volunteers on the site."""
-        round = Round(collection=self.collection(collection), name=name[:100], overlap=plans.CROWD_OVERLAP, batch_size=plans.CROWD_BATCH)
+        """Open SLAyiNG's crowd round. Invite its volunteers on the site."""
+        round = Round(
+            collection=self.collection(collection),
+            name=name[:100],
+            overlap=plans.CROWD_OVERLAP,
+            batch_size=plans.CROWD_BATCH,
+        )
         self.report(described(plans.open_crowd_round(round, seed=seed)), as_json)
 
     @command(name="list")

@@ -52,14 +52,19 @@ def handing_over(user: Visitor, release: Release, tier: str) -> Iterator[None]:
 
 
 def write_files(user: Visitor, release: Release, tier: str, folder: Path) -> dict[str, object]:
-    from annotation.releases.export.tables import SplitWriter  # pyarrow is large, and most processes never export
+    from annotation.releases.export.tables import (
+        SplitWriter,
+    )  # pyarrow is large, and most processes never export
 
     (folder / "data").mkdir()
     (folder / "tasks").mkdir()
     counts: dict[str, int] = {}
     with ExitStack() as closing:
         writers: dict[str, SplitWriter] = {}
-        tasks = {name: closing.enter_context((folder / "tasks" / f"{name}.jsonl").open("wb")) for name in harnesses.SAMPLES}
+        tasks = {
+            name: closing.enter_context((folder / "tasks" / f"{name}.jsonl").open("wb"))
+            for name in harnesses.SAMPLES
+        }
         for batch in item_batches(user, release, tier):
             # A split with no items gets no files: loaders fail on an empty one.
             for split in {record["split"] for record in batch}:
@@ -85,8 +90,13 @@ def write_files(user: Visitor, release: Release, tier: str, folder: Path) -> dic
         "items": sum(counts.values()),
         **{split: counts[split] for split in splits},
     }
-    for name, content in [("croissant.json", descriptions.croissant(release, tier, splits, folder)), (MANIFEST, manifest)]:
-        (folder / name).write_bytes(orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+    for name, content in [
+        ("croissant.json", descriptions.croissant(release, tier, splits, folder)),
+        (MANIFEST, manifest),
+    ]:
+        (folder / name).write_bytes(
+            orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+        )
     return manifest
 
 
@@ -101,7 +111,10 @@ def export_to(user: User, release: Release, tier: str, out: Path) -> dict[str, o
             manifest = write_files(user, release, tier, Path(scratch))
             names = files_in(Path(scratch))
             if not (out / MANIFEST).exists() and (taken := [name for name in names if (out / name).exists()]):
-                raise InputError(f"{out / taken[0]} is not from an export, and would be overwritten. Choose another folder.")
+                raise InputError(
+                    f"{out / taken[0]} is not from an export, and would be overwritten. Choose another "
+                    "folder."
+                )
         if (out / MANIFEST).exists():
             for stale in [*out.glob("data/train.*"), *out.glob("data/test.*")]:
                 stale.unlink()
@@ -123,7 +136,9 @@ def download(user: Visitor, release: Release, tier: str, ending: str) -> IO[byte
                 write_archive(user, release, tier, file)
             else:
                 records = (record for batch in item_batches(user, release, tier) for record in batch)
-                file.writelines(csv_chunks(list(FIELDS), records) if ending == "csv" else jsonl_chunks(records))
+                file.writelines(
+                    csv_chunks(list(FIELDS), records) if ending == "csv" else jsonl_chunks(records)
+                )
         unless_complete.pop_all()
     file.seek(0)
     return file
@@ -137,5 +152,8 @@ def write_archive(user: Visitor, release: Release, tier: str, file: IO[bytes]) -
         write_files(user, release, tier, Path(scratch))
         for name in files_in(Path(scratch)):
             # Opened by name, an entry gets a fixed date.
-            with Path(scratch, name).open("rb") as source, archive.open(name.as_posix(), "w", force_zip64=True) as entry:
+            with (
+                Path(scratch, name).open("rb") as source,
+                archive.open(name.as_posix(), "w", force_zip64=True) as entry,
+            ):
                 shutil.copyfileobj(source, entry)

@@ -17,7 +17,8 @@ from annotation.releases.statistics import restricted_total, statistics_of
 from slangq.tiers import Tier
 
 CROISSANT_TERMS = """citeAs column containedIn data dataType examples extract field fileProperty fileObject fileSet format
-includes isArray arrayShape isLiveDataset jsonPath key md5 parentField path recordSet references regex repeated replace
+includes isArray arrayShape isLiveDataset jsonPath key md5 parentField path recordSet references regex
+repeated replace
 samplingRate separator source subField transform dataBiases dataCollection personalSensitiveInformation"""
 CONTEXT: dict[str, Any] = {
     "@language": "en",
@@ -52,7 +53,10 @@ def terms_of_use(release: Release, tier: str) -> str:
 def card(release: Release, tier: str, splits: list[str]) -> str:
     licence = terms_of_use(release, tier)
     known = credit.known_licence(licence)
-    front: dict[str, Any] = {"pretty_name": title_of(release, tier), "license": known.lower() if known else "other"}
+    front: dict[str, Any] = {
+        "pretty_name": title_of(release, tier),
+        "license": known.lower() if known else "other",
+    }
     if not known:
         front["license_name"] = slugify(licence) or "custom"
     front["tags"] = ["slang", "slangq"]
@@ -102,7 +106,8 @@ def croissant(release: Release, tier: str, splits: list[str], folder: Path) -> d
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.1",
         "name": title_of(release, tier),
-        "description": release.collection.description or f"Slang of {release.collection.community}, in sentences.",
+        "description": release.collection.description
+        or f"Slang of {release.collection.community}, in sentences.",
         "url": settings.SITE_URL + release.public_path,
         "version": f"{release.version}.{release.revision}.0",
         "license": credit.LICENCES.get(credit.known_licence(licence) or "", licence),
@@ -111,7 +116,12 @@ def croissant(release: Release, tier: str, splits: list[str], folder: Path) -> d
         "citeAs": credit.citation(release),
         "distribution": [file_object(split) for split in splits],
         "recordSet": [
-            {"@type": "cr:RecordSet", "@id": split, "name": split, "field": [field(split, name) for name in FIELDS if name not in NESTED]}
+            {
+                "@type": "cr:RecordSet",
+                "@id": split,
+                "name": split,
+                "field": [field(split, name) for name in FIELDS if name not in NESTED],
+            }
             for split in splits
         ],
     }

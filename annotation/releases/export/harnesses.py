@@ -20,18 +20,25 @@ def sample(record: Record, prompt: str, target: str) -> Record:
 def cloze_samples(records: list[Record]) -> Iterator[Record]:
     for record in records:
         text, spans = record["sentence"], record["spans"]
-        prompt = f"Fill the blank with a slang term. Give the term alone.\n\n{'____'.join(around(text, spans))}"
+        prompt = (
+            f"Fill the blank with a slang term. Give the term alone.\n\n{'____'.join(around(text, spans))}"
+        )
         yield sample(record, prompt, text[slice(*spans[0])])
 
 
 def definition_samples(records: list[Record]) -> Iterator[Record]:
     for record in records:
         if record["definition"]:
-            prompt = f"In one to three sentences, say what “{record['term']}” means here.\n\n{record['sentence']}"
+            prompt = (
+                f"In one to three sentences, say what “{record['term']}” means here.\n\n{record['sentence']}"
+            )
             yield sample(record, prompt, record["definition"])
 
 
-SAMPLES: dict[str, Callable[[list[Record]], Iterator[Record]]] = {"cloze": cloze_samples, "definition": definition_samples}
+SAMPLES: dict[str, Callable[[list[Record]], Iterator[Record]]] = {
+    "cloze": cloze_samples,
+    "definition": definition_samples,
+}
 
 
 def task_prefix(release: Release) -> str:
@@ -54,15 +61,21 @@ def write_task_files(folder: Path, release: Release, splits: list[str]) -> None:
 
     exact = {"ignore_case": True, "ignore_punctuation": True, "regexes_to_ignore": [r"^\s+", r"\s+$"]}
     tasks = {
-        "cloze": generation("cloze", 12, {"metric": "exact_match", "aggregation": "mean", "higher_is_better": True} | exact),
-        "definition": generation("definition", 96, {"metric": "chrf", "aggregation": "chrf", "higher_is_better": True}),
+        "cloze": generation(
+            "cloze", 12, {"metric": "exact_match", "aggregation": "mean", "higher_is_better": True} | exact
+        ),
+        "definition": generation(
+            "definition", 96, {"metric": "chrf", "aggregation": "chrf", "higher_is_better": True}
+        ),
         "bits_per_byte": {
             "dataset_path": "parquet",
             "dataset_kwargs": {"data_files": {"test": [f"data/{split}.parquet" for split in splits]}},
             "output_type": "loglikelihood_rolling",
             "doc_to_text": "",
             "doc_to_target": "{{sentence}}",
-            "metric_list": [{"metric": "bits_per_byte", "aggregation": "bits_per_byte", "higher_is_better": False}],
+            "metric_list": [
+                {"metric": "bits_per_byte", "aggregation": "bits_per_byte", "higher_is_better": False}
+            ],
         },
     }
     for name, task in tasks.items():

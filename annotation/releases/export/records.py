@@ -13,7 +13,12 @@ from slangq.bulk import batched, json_text
 
 Record = dict[str, Any]
 
-TAG_FIELDS = {"category": "categories", "subcategory": "subcategories", "subcommunity": "subcommunities", "origin": "origins"}
+TAG_FIELDS = {
+    "category": "categories",
+    "subcategory": "subcategories",
+    "subcommunity": "subcommunities",
+    "origin": "origins",
+}
 FIELDS = {
     "id": "The same for one term and sentence in every version.",
     "term": "The headword.",
@@ -34,7 +39,16 @@ FIELDS = {
     "split": "train or test.",
     "votes": "Each labeller’s answers, under a pseudonym made for this release.",
 }
-LEXICON_FIELDS = ("term", "variants", "sense", "ordinary", "definition", "alternatives", *TAG_FIELDS.values(), "variety")
+LEXICON_FIELDS = (
+    "term",
+    "variants",
+    "sense",
+    "ordinary",
+    "definition",
+    "alternatives",
+    *TAG_FIELDS.values(),
+    "variety",
+)
 BATCH = 4000
 
 parse = lru_cache(maxsize=2**12)(orjson.loads)
@@ -42,12 +56,24 @@ parse = lru_cache(maxsize=2**12)(orjson.loads)
 
 def sense_fields(sense: ReleasedSense) -> Record:
     tags = {name: sense.tags.get(kind, []) for kind, name in TAG_FIELDS.items()}
-    return {"sense": sense.number, "definition": sense.definition, "alternatives": sense.alternatives, **tags, "variety": sense.variety}
+    return {
+        "sense": sense.number,
+        "definition": sense.definition,
+        "alternatives": sense.alternatives,
+        **tags,
+        "variety": sense.variety,
+    }
 
 
 def lexicon_records(release: Release) -> list[Record]:
-    senses = sorted(release.senses.all(), key=lambda each: (each.term.casefold(), each.variety, each.is_ordinary, each.number))
-    return [{"term": each.term, "variants": each.variants, "ordinary": each.is_ordinary} | sense_fields(each) for each in senses]
+    senses = sorted(
+        release.senses.all(),
+        key=lambda each: (each.term.casefold(), each.variety, each.is_ordinary, each.number),
+    )
+    return [
+        {"term": each.term, "variants": each.variants, "ordinary": each.is_ordinary} | sense_fields(each)
+        for each in senses
+    ]
 
 
 def item_batches(user: Visitor, release: Release, tier: str) -> Iterator[list[Record]]:

@@ -23,7 +23,9 @@ class SplitWriter:
     def __init__(self, stem: Path, closing: ExitStack) -> None:
         self.jsonl = closing.enter_context(stem.with_suffix(".jsonl").open("wb"))
         self.csv = closing.enter_context(stem.with_suffix(".csv").open("wb"))
-        self.parquet = closing.enter_context(pyarrow.parquet.ParquetWriter(stem.with_suffix(".parquet"), SCHEMA))
+        self.parquet = closing.enter_context(
+            pyarrow.parquet.ParquetWriter(stem.with_suffix(".parquet"), SCHEMA)
+        )
         self.csv.writelines(csv_chunks(list(FIELDS), []))
 
     def write(self, records: list[Record]) -> None:

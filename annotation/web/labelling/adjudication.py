@@ -23,14 +23,20 @@ from slangq.web.views import collection_view, paginate, signed_in
 
 @collection_view(Role.CURATOR)
 def queue(request: HttpRequest, collection: Collection) -> HttpResponse:
-    user, waiting, chosen = signed_in(request), adjudication.waiting(collection), request.GET.get("ground", "")
+    user, waiting, chosen = (
+        signed_in(request),
+        adjudication.waiting(collection),
+        request.GET.get("ground", ""),
+    )
     page = paginate(request, [usage for usage, ground in waiting.items() if chosen in ("", ground)])
     usages = usages_for(user).select_related("sentence", "term").in_bulk(list(page))
     log_shown(user, [usage.sentence_id for usage in usages.values()], "adjudication")
     context = {
         "page": page,
         "rows": [(usages[pk], adjudication.GROUNDS[waiting[pk]]) for pk in page],
-        "grounds": [(ground, adjudication.GROUNDS[ground], n) for ground, n in Counter(waiting.values()).items()],
+        "grounds": [
+            (ground, adjudication.GROUNDS[ground], n) for ground, n in Counter(waiting.values()).items()
+        ],
         "chosen": chosen,
     }
     return render(request, "labelling/adjudication.html", context)
@@ -39,13 +45,17 @@ def queue(request: HttpRequest, collection: Collection) -> HttpResponse:
 @collection_view(Role.CURATOR)
 def adjudicate(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
     user, error = signed_in(request), None
-    usage = get_object_or_404(usages_for(user).select_related("sentence__source", "term"), collection=collection, pk=pk)
+    usage = get_object_or_404(
+        usages_for(user).select_related("sentence__source", "term"), collection=collection, pk=pk
+    )
     questions, sent = questions_about_usage(collection, pk), request.POST
     if request.method == "POST":
         values = {question.name: sent[question.name] for question in questions if sent.get(question.name)}
         seen = [int(each) for each in sent.getlist("seen") if each.isdecimal()]
         try:
-            adjudication.adjudicate(usage, values, sent.get("reason", ""), seen, by=user, is_example="is_example" in sent)
+            adjudication.adjudicate(
+                usage, values, sent.get("reason", ""), seen, by=user, is_example="is_example" in sent
+            )
         except InputError as refusal:
             error = refusal
         else:
@@ -60,7 +70,9 @@ def adjudicate(request: HttpRequest, collection: Collection, pk: int) -> HttpRes
             (each, in_words(questions, each.values))
             for each in adjudication.responses_to(usage).select_related("annotator", "item__round")
         ],
-        "verdicts": [(each, in_words(questions, each.values)) for each in usage.verdicts.select_related("by")],
+        "verdicts": [
+            (each, in_words(questions, each.values)) for each in usage.verdicts.select_related("by")
+        ],
         "decision": decision,
         "explanation": decision and EXPLANATIONS[decision.reason],
         "is_harmful_elsewhere": adjudication.is_harmful_elsewhere(usage),
@@ -94,7 +106,9 @@ def examples(request: HttpRequest, collection: Collection) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             usage = write_example(collection, **form.cleaned_data, by=user)
-            return redirect(reverse("labelling:adjudicate", args=[collection.slug, usage], query={"example": 1}))
+            return redirect(
+                reverse("labelling:adjudicate", args=[collection.slug, usage], query={"example": 1})
+            )
     page = paginate(request, examples_of(collection).select_related("usage__sentence"))
     log_shown(user, [verdict.usage.sentence_id for verdict in page], "practice examples")
     return render(request, "labelling/examples.html", {"form": form, "page": page})

@@ -43,7 +43,11 @@ def agreement(request: HttpRequest, collection: Collection) -> HttpResponse:
     study, question = chosen(request, collection)
     context: dict[str, Any] = {"rounds": collection.rounds.all(), "study": study}
     if len(study.subject):
-        views = {name: label for name, label in VIEWS.items() if study.is_about_usages or name in FOR_ANY_QUESTIONNAIRE}
+        views = {
+            name: label
+            for name, label in VIEWS.items()
+            if study.is_about_usages or name in FOR_ANY_QUESTIONNAIRE
+        }
         by = request.GET["by"] if request.GET.get("by") in views else "round"
         context |= {
             "overall": [(name, scale.title, study.overall(name)) for name, scale in study.scales.items()],
@@ -73,7 +77,10 @@ def breakdown(request: HttpRequest, study: Study, question: str, by: str) -> dic
     usages = usages_for(user).select_related("sentence").in_bulk(list(page))
     log_shown(user, [usage.sentence_id for usage in usages.values()], "agreement")
     answers = {pk: sorted(ratings.answer[ratings.item == pk].tolist()) for pk in page}
-    return {"page": page, "disputed": [(usages[pk], [ratings.categories[each] for each in answers[pk]]) for pk in page]}
+    return {
+        "page": page,
+        "disputed": [(usages[pk], [ratings.categories[each] for each in answers[pk]]) for pk in page],
+    }
 
 
 @collection_view(Role.CURATOR)
@@ -91,8 +98,13 @@ def download(request: HttpRequest, collection: Collection, name: str, ending: st
 def trend(study: Study, question: str) -> "Figure":
     from slangq import charts
 
-    rounds = [(name, found) for name, found in breakdowns.Groups(study, question, "round") if not found.undefined]
-    series = {"Krippendorff’s alpha": [found.alpha for _, found in rounds], "Gwet’s AC1": [found.ac1 for _, found in rounds]}
+    rounds = [
+        (name, found) for name, found in breakdowns.Groups(study, question, "round") if not found.undefined
+    ]
+    series = {
+        "Krippendorff’s alpha": [found.alpha for _, found in rounds],
+        "Gwet’s AC1": [found.ac1 for _, found in rounds],
+    }
     values = {name: [each.value for each in estimates] for name, estimates in series.items()}
     intervals = {name: [(each.low, each.high) for each in estimates] for name, estimates in series.items()}
     draw = charts.lines if len(rounds) > 1 else charts.bars
@@ -106,4 +118,6 @@ def pairwise(study: Study, question: str) -> "Figure":
     for one, other, table in study.confusions(question):
         kappa[one, other] = kappa[other, one] = float(cohen_values(table[None])[0])
     names = sorted({one for one, _ in kappa})[:MOST_IN_HEAT_MAP]
-    return charts.heat_map(names, names, [[kappa.get((one, other)) for other in names] for one in names], limits=(0, 1))
+    return charts.heat_map(
+        names, names, [[kappa.get((one, other)) for other in names] for one in names], limits=(0, 1)
+    )

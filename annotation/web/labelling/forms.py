@@ -19,7 +19,9 @@ from slangq.web.forms import DateInput
 TICKS = forms.CheckboxSelectMultiple
 
 
-def count(label: str | None = None, least: int = 1, most: int = MOST_ITEMS, **options: Any) -> forms.IntegerField:
+def count(
+    label: str | None = None, least: int = 1, most: int = MOST_ITEMS, **options: Any
+) -> forms.IntegerField:
     return forms.IntegerField(label=label, min_value=least, max_value=most, **options)
 
 
@@ -47,7 +49,9 @@ class CollectionForm(forms.Form):
 
     def round(self) -> Round:
         names = {field.name for field in Round._meta.fields} - {"size"}
-        given = {name: value for name, value in self.cleaned_data.items() if name in names and value is not None}
+        given = {
+            name: value for name, value in self.cleaned_data.items() if name in names and value is not None
+        }
         return Round(collection=self.collection, **given)
 
 
@@ -67,15 +71,33 @@ class SampleFields(forms.Form):
 class KnownAnswerFields(forms.Form):
     guidelines = forms.ModelChoiceField(Wording.objects.none(), empty_label=None)
     practice_size = count(
-        "Practice items", 0, 100, initial=0, help_text="Your practice examples first, then items whose answer is beyond doubt."
+        "Practice items",
+        0,
+        100,
+        initial=0,
+        help_text="Your practice examples first, then items whose answer is beyond doubt.",
     )
-    qualifying_percent = count("Qualifying score, in per cent", 0, 100, initial=0, help_text="Of the practice items. 0 lets everyone through.")
-    gold_size = count("Hidden gold items", 0, 1000, initial=0, help_text="One is mixed into every ten items, until they run out.")
+    qualifying_percent = count(
+        "Qualifying score, in per cent",
+        0,
+        100,
+        initial=0,
+        help_text="Of the practice items. 0 lets everyone through.",
+    )
+    gold_size = count(
+        "Hidden gold items",
+        0,
+        1000,
+        initial=0,
+        help_text="One is mixed into every ten items, until they run out.",
+    )
 
 
 def people_field() -> forms.ModelMultipleChoiceField[User]:
     help_text = "Tick nobody to open it to all the annotators and curators."
-    return forms.ModelMultipleChoiceField(User.objects.none(), required=False, widget=TICKS, help_text=help_text)
+    return forms.ModelMultipleChoiceField(
+        User.objects.none(), required=False, widget=TICKS, help_text=help_text
+    )
 
 
 def overlap_field(initial: int) -> forms.IntegerField:
@@ -98,7 +120,9 @@ class RoundForm(CollectionForm, KnownAnswerFields, SampleFields):
 
 class PlanForm(CollectionForm, SampleFields):
     primary = forms.ModelChoiceField(User.objects.none(), label="Primary annotator")
-    checkers = forms.ModelMultipleChoiceField(User.objects.none(), label="Who else labels the pilot and the checks", widget=TICKS)
+    checkers = forms.ModelMultipleChoiceField(
+        User.objects.none(), label="Who else labels the pilot and the checks", widget=TICKS
+    )
     pilot_size = count("Items in the pilot", 0, initial=plans.PILOT_SIZE)
     batches = count("Main batches", most=50, initial=plans.BATCHES)
     check_size = count("Items in each check", initial=plans.CHECK_SIZE)
@@ -111,7 +135,11 @@ class CrowdRoundForm(CollectionForm, KnownAnswerFields):
     name = forms.CharField(max_length=100, initial="Crowd check")
     percent = count("Per cent of the passed items", most=100, initial=plans.CROWD_PERCENT)
     restricted_percent = count(
-        "Per cent of the restricted candidates", 0, 100, initial=plans.RESTRICTED_PERCENT, help_text="Shown only to volunteers who opt in."
+        "Per cent of the restricted candidates",
+        0,
+        100,
+        initial=plans.RESTRICTED_PERCENT,
+        help_text="Shown only to volunteers who opt in.",
     )
     overlap = overlap_field(plans.CROWD_OVERLAP)
     batch_size = count("Items for each volunteer", most=1000, initial=plans.CROWD_BATCH)
@@ -154,7 +182,10 @@ class CallForm(forms.ModelForm[Call]):
     def __init__(self, *args: Any, collection: Collection, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         field = cast(forms.ModelChoiceField[Round], self.fields["round"])
-        field.queryset, field.empty_label = collection.rounds.filter(kind=Round.Kind.CROWD).order_by("-pk"), None
+        field.queryset, field.empty_label = (
+            collection.rounds.filter(kind=Round.Kind.CROWD).order_by("-pk"),
+            None,
+        )
 
     def details(self) -> dict[str, Any]:
         details = dict(self.cleaned_data)
@@ -164,9 +195,14 @@ class CallForm(forms.ModelForm[Call]):
 class JoinForm(forms.Form):
     is_adult = forms.BooleanField(label="I am 18 or older")
     consents = forms.BooleanField(label="I have read the above, and agree to take part")
-    sees_sensitive = forms.BooleanField(label="Also show me sentences with reclaimed slurs (optional)", required=False)
+    sees_sensitive = forms.BooleanField(
+        label="Also show me sentences with reclaimed slurs (optional)", required=False
+    )
     self_description = forms.MultipleChoiceField(
-        label="Describe yourself, if you like", required=False, widget=TICKS, help_text="Only totals of five or more are ever shown."
+        label="Describe yourself, if you like",
+        required=False,
+        widget=TICKS,
+        help_text="Only totals of five or more are ever shown.",
     )
     consent_version = forms.IntegerField(widget=forms.HiddenInput)
 
@@ -178,7 +214,9 @@ class JoinForm(forms.Form):
 
 
 class CareForm(forms.ModelForm[Annotator]):
-    terms = CommaSeparated(label="Terms that I would rather not see", required=False, help_text="Separated by commas.")
+    terms = CommaSeparated(
+        label="Terms that I would rather not see", required=False, help_text="Separated by commas."
+    )
 
     class Meta:
         model = Annotator
@@ -203,7 +241,9 @@ class SuggestionForm(forms.ModelForm[Suggestion]):
 
 
 class WordingForm(forms.Form):
-    text = forms.CharField(max_length=50_000, widget=forms.Textarea(attrs={"class": "tall"}), help_text="Markdown.")
+    text = forms.CharField(
+        max_length=50_000, widget=forms.Textarea(attrs={"class": "tall"}), help_text="Markdown."
+    )
 
 
 class ExampleForm(forms.Form):
@@ -214,7 +254,8 @@ class ExampleForm(forms.Form):
 class LabelImportForm(forms.Form):
     file = forms.FileField(help_text="CSV, TSV, a workbook, JSON or JSON Lines.")
     nature = forms.ChoiceField(
-        label="Who gave these labels", choices=[("person", "People"), ("model", "A model"), ("simulated", "They are simulated")]
+        label="Who gave these labels",
+        choices=[("person", "People"), ("model", "A model"), ("simulated", "They are simulated")],
     )
     question = forms.ChoiceField(
         label="If columns bear only an annotator’s name, they answer",

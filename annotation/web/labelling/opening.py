@@ -16,7 +16,12 @@ from slangq.web.views import collection_view
 
 
 def opening_page(
-    request: HttpRequest, form: forms.CollectionForm, open_it: Callable[[dict[str, Any]], Round], *, title: str, lead: str
+    request: HttpRequest,
+    form: forms.CollectionForm,
+    open_it: Callable[[dict[str, Any]], Round],
+    *,
+    title: str,
+    lead: str,
 ) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
@@ -47,7 +52,9 @@ def new_plan(request: HttpRequest, collection: Collection) -> HttpResponse:
 
     def open_plan(given: dict[str, Any]) -> Round:
         sizes = {name: given[name] for name in ("pilot_size", "batches", "check_size")}
-        return plans.open_plan(collection, form.sample(), given["primary"], list(given["checkers"]), **sizes)[0]
+        return plans.open_plan(collection, form.sample(), given["primary"], list(given["checkers"]), **sizes)[
+            0
+        ]
 
     return opening_page(
         request,
@@ -65,7 +72,9 @@ def new_crowd_round(request: HttpRequest, collection: Collection) -> HttpRespons
     return opening_page(
         request,
         form,
-        lambda given: plans.open_crowd_round(form.round(), **{name: given[name] for name in ("percent", "restricted_percent", "seed")}),
+        lambda given: plans.open_crowd_round(
+            form.round(), **{name: given[name] for name in ("percent", "restricted_percent", "seed")}
+        ),
         title="Open a crowd round",
         lead="Volunteers check a sample of what the experts have passed. They can tighten a tier, and never loosen one.",
     )
@@ -77,7 +86,9 @@ def new_entry_round(request: HttpRequest, collection: Collection) -> HttpRespons
     return opening_page(
         request,
         form,
-        lambda given: rounds.open_entry_round(form.round(), list(given["people"]), size=given["size"], seed=given["seed"]),
+        lambda given: rounds.open_entry_round(
+            form.round(), list(given["people"]), size=given["size"], seed=given["seed"]
+        ),
         title="Validate the lexicon",
         lead="Speakers keep, fix or reject each entry.",
     )

@@ -18,7 +18,12 @@ def history(request: HttpRequest, collection: str, pk: int) -> HttpResponse:
     seat = seat_for(signed_in(request), collection, pk)
     show_within(request, seat.round.collection)
     page = paginate(request, dealing.history(seat), 25)
-    context = {"round": seat.round, "annotator": seat.annotator, "page": page, "entries": cards.history_for(seat, list(page))}
+    context = {
+        "round": seat.round,
+        "annotator": seat.annotator,
+        "page": page,
+        "entries": cards.history_for(seat, list(page)),
+    }
     return render(request, "labelling/history.html", context)
 
 

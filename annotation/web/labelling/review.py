@@ -28,7 +28,9 @@ def suggestions(request: HttpRequest, collection: Collection) -> HttpResponse:
 @collection_view(Role.CURATOR)
 def decide_suggestion(request: HttpRequest, collection: Collection, pk: int, decision: str) -> HttpResponse:
     suggestion = get_object_or_404(collection.suggestions, pk=pk)
-    suggesting.decide(suggestion, decision, by=signed_in(request), definition=request.POST.get("definition", ""))
+    suggesting.decide(
+        suggestion, decision, by=signed_in(request), definition=request.POST.get("definition", "")
+    )
     messages.success(request, f"The suggestion for “{suggestion.term}” is {decision}.")
     return redirect("labelling:suggestions", collection.slug)
 
@@ -42,7 +44,11 @@ def entries(request: HttpRequest, collection: Collection, pk: int) -> HttpRespon
         return redirect(request.get_full_path())
     found = validations(round)
     counts = Counter(each.outcome for each in found)
-    context = {"round": round, "page": paginate(request, found), "outcomes": [(each, counts[each]) for each in OUTCOMES]}
+    context = {
+        "round": round,
+        "page": paginate(request, found),
+        "outcomes": [(each, counts[each]) for each in OUTCOMES],
+    }
     return render(request, "labelling/entries.html", context)
 
 
@@ -54,7 +60,9 @@ def wording(request: HttpRequest, collection: Collection, kind: str) -> HttpResp
     form = posted(WordingForm, request, initial={"text": current.text})
     if form.is_valid():
         saved = reword(collection, kind, form.cleaned_data["text"])
-        messages.success(request, "Nothing changed." if saved == current else f"Saved as version {saved.version}.")
+        messages.success(
+            request, "Nothing changed." if saved == current else f"Saved as version {saved.version}."
+        )
         return redirect(request.path)
     versions = [(each, as_html(each.text)) for each in collection.wordings.filter(kind=kind)]
     context = {"form": form, "current": current, "versions": versions, "kinds": Wording.Kind.choices}

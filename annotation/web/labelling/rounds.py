@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.labelling import adjudication, progress, rounds, seats, volunteers
 from annotation.labelling.questionnaires import questionnaire_of
-from annotation.models.labelling import Assignment, Round, State
+from annotation.models.labelling import Round
 from annotation.web.labelling.forms import SeatForm
 from slangq.accounts.models import Collection, Role
 from slangq.accounts.roles import roles_in
@@ -22,11 +22,17 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     own = seats.rounds_for(user, collection)
     if Role.CURATOR not in roles:
         done = progress.done_by(user, collection)
-        rows = [(round, done.get(round.pk, 0)) for round in sorted(own, key=lambda each: each.status != Round.Status.OPEN)]
+        rows = [
+            (round, done.get(round.pk, 0))
+            for round in sorted(own, key=lambda each: each.status != Round.Status.OPEN)
+        ]
         return render(request, "labelling/own_rounds.html", {"rows": rows})
     every = list(collection.rounds.all())
     found = progress.progress_of(every)
-    context = {"rounds": [(round, found[round.pk], round in own) for round in every], "has_usages": collection.usages.exists()}
+    context = {
+        "rounds": [(round, found[round.pk], round in own) for round in every],
+        "has_usages": collection.usages.exists(),
+    }
     return render(request, "labelling/rounds.html", context)
 
 

@@ -30,12 +30,16 @@ def work(request: HttpRequest, collection: str, pk: int) -> HttpResponse:
     warning = current_wording(round.collection, Wording.Kind.WARNING)
     if annotator.warning_seen_id != warning.pk:
         if request.method != "POST":
-            return render(request, "labelling/warning.html", {"warning": as_html(warning.text), "annotator": annotator})
+            return render(
+                request, "labelling/warning.html", {"warning": as_html(warning.text), "annotator": annotator}
+            )
         annotators.accept_warning(annotator, warning, blurs="blurs" in request.POST)
         return redirect(request.get_full_path())
 
     editing = request.GET.get("edit", "")
-    hand = dealing.hand_back(seat, int(editing)) if editing.isdecimal() else dealing.deal(seat, is_arriving=True)
+    hand = (
+        dealing.hand_back(seat, int(editing)) if editing.isdecimal() else dealing.deal(seat, is_arriving=True)
+    )
     start = cards.hand_for(seat, hand) | dealing.standing(seat)
     start |= {
         "outbox": f"slangq.outbox.{annotator.pk}.{round.pk}.",

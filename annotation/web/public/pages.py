@@ -11,7 +11,6 @@ from annotation.releases.browsing import entries_in, items_in, public_examples, 
 from annotation.releases.export import bundle
 from annotation.releases.statistics import BREAKDOWNS, restricted_total, statistics_of
 from annotation.web.releases.forms import TakedownForm
-from slangq.accounts.roles import Visitor
 from slangq.tiers import Tier
 from slangq.web.errors import refusal
 from slangq.web.forms import posted
@@ -32,7 +31,9 @@ def index(request: HttpRequest) -> HttpResponse:
 def release(request: HttpRequest, collection: str, version: int) -> HttpResponse:
     found = release_at(request.user, collection, version)
     statistics = statistics_of(found, Tier.PUBLIC)
-    breakdowns = [(name, rows[:MOST_BARS], len(rows)) for name in BREAKDOWNS if len(rows := statistics.rows(name)) > 1]
+    breakdowns = [
+        (name, rows[:MOST_BARS], len(rows)) for name in BREAKDOWNS if len(rows := statistics.rows(name)) > 1
+    ]
     context = {
         "release": found,
         "statistics": statistics,
@@ -53,15 +54,28 @@ def lexicon(request: HttpRequest, collection: str, version: int) -> HttpResponse
     page = paginate(request, entries_in(found, request.GET.get("q", ""), request.GET.get("tag", "")), 24)
     examples = public_examples(request.user, found, list(page))
     entries = [(entry, [(sense, examples[sense.pk]) for sense in entry.senses]) for entry in page]
-    tags = sorted({name for tags in found.senses.values_list("tags", flat=True) for names in tags.values() for name in names})
-    return render(request, "public/lexicon.html", {"release": found, "page": page, "entries": entries, "tags": tags})
+    tags = sorted(
+        {
+            name
+            for tags in found.senses.values_list("tags", flat=True)
+            for names in tags.values()
+            for name in names
+        }
+    )
+    return render(
+        request, "public/lexicon.html", {"release": found, "page": page, "entries": entries, "tags": tags}
+    )
 
 
 @login_not_required
 def sentences(request: HttpRequest, collection: str, version: int) -> HttpResponse:
     found = release_at(request.user, collection, version)
     items = items_in(request.user, found, Tier.PUBLIC, request.GET.get("q", ""), request.GET.get("term", ""))
-    return render(request, "public/sentences.html", {"release": found, "page": paginate(request, items), "tier": Tier.PUBLIC})
+    return render(
+        request,
+        "public/sentences.html",
+        {"release": found, "page": paginate(request, items), "tier": Tier.PUBLIC},
+    )
 
 
 @login_not_required
@@ -70,8 +84,12 @@ def chart(request: HttpRequest, collection: str, version: int, breakdown: str, e
 
     if breakdown not in BREAKDOWNS:
         raise Http404("No such chart.")
-    rows = statistics_of(release_at(request.user, collection, version), Tier.PUBLIC).rows(breakdown)[:MOST_BARS]
-    figure = charts.bars([name for name, _, _ in rows], {"Sentences": [items for _, items, _ in rows]}, axis="Sentences")
+    rows = statistics_of(release_at(request.user, collection, version), Tier.PUBLIC).rows(breakdown)[
+        :MOST_BARS
+    ]
+    figure = charts.bars(
+        [name for name, _, _ in rows], {"Sentences": [items for _, items, _ in rows]}, axis="Sentences"
+    )
     return charts.chart_response(figure, ending)
 
 
@@ -81,8 +99,13 @@ def download(request: HttpRequest, collection: str, version: int, tier: str, end
 
 
 def download_response(request: HttpRequest, release: Release, tier: str, ending: str) -> HttpResponseBase:
-    """Files are written afresh each time, so that none outlives a takedown. That costs enough to need a limit."""
-    if request.user.is_anonymous and exceeds("download", request.META.get("REMOTE_ADDR", ""), ANONYMOUS_DOWNLOADS_AN_HOUR):
+    """Files are written afresh each time, so that none outlives a takedown.
+
+    That costs enough to need a limit.
+    """
+    if request.user.is_anonymous and exceeds(
+        "download", request.META.get("REMOTE_ADDR", ""), ANONYMOUS_DOWNLOADS_AN_HOUR
+    ):
         return refusal(request, TOO_MANY, 429)
     file = bundle.download(request.user, release, tier, ending)
     return FileResponse(file, as_attachment=True, filename=bundle.file_name(release, tier, ending))

@@ -26,12 +26,16 @@ def access(request: HttpRequest, collection: str, version: int) -> HttpResponse:
     release = release_at(request.user, collection, version)
     agreement = current_wording(release.collection, Wording.Kind.AGREEMENT)
     own = release.access_requests.filter(applicant=request.user.pk or 0).first()
-    initial = {name: getattr(own, name, "") for name in CARRIED_OVER} | {"agreement_version": agreement.version}
+    initial = {name: getattr(own, name, "") for name in CARRIED_OVER} | {
+        "agreement_version": agreement.version
+    }
     form = posted(AccessForm, request, initial=initial)
     if request.user.is_authenticated and form.is_valid():
         with errors_on(form):
             requests.apply(release, signed_in(request), **form.cleaned_data)
-            messages.success(request, "Your request is with the curators. Their answer will appear here and in your news.")
+            messages.success(
+                request, "Your request is with the curators. Their answer will appear here and in your news."
+            )
             return redirect(request.path)
         form.data = request.POST.dict() | {"agreement_version": agreement.version}
     context = {
@@ -49,4 +53,8 @@ def access(request: HttpRequest, collection: str, version: int) -> HttpResponse:
 def sentences(request: HttpRequest, collection: str, version: int) -> HttpResponse:
     release = release_at(request.user, collection, version)
     items = items_in(request.user, release, Tier.RESTRICTED, request.GET.get("q", ""))
-    return render(request, "public/sentences.html", {"release": release, "page": paginate(request, items), "tier": Tier.RESTRICTED})
+    return render(
+        request,
+        "public/sentences.html",
+        {"release": release, "page": paginate(request, items), "tier": Tier.RESTRICTED},
+    )

@@ -13,8 +13,15 @@ from slangq.web.forms import DateInput
 
 
 class BuildForm(forms.Form):
-    policy = forms.ChoiceField(choices=POLICY_CHOICES, initial=Policy.CAUTIOUS.value, widget=forms.HiddenInput)
-    notes = forms.CharField(label="What is new", required=False, max_length=2000, help_text="For the public page and the data card.")
+    policy = forms.ChoiceField(
+        choices=POLICY_CHOICES, initial=Policy.CAUTIOUS.value, widget=forms.HiddenInput
+    )
+    notes = forms.CharField(
+        label="What is new",
+        required=False,
+        max_length=2000,
+        help_text="For the public page and the data card.",
+    )
 
 
 class AdoptForm(forms.Form):
@@ -22,10 +29,17 @@ class AdoptForm(forms.Form):
     tier = forms.ChoiceField(
         label="Who may see its sentences",
         widget=forms.RadioSelect,
-        choices=[(Tier.PUBLIC.value, "Public: anyone, once you publish it"), (Tier.RESTRICTED.value, "Restricted: only people with a grant")],
+        choices=[
+            (Tier.PUBLIC.value, "Public: anyone, once you publish it"),
+            (Tier.RESTRICTED.value, "Restricted: only people with a grant"),
+        ],
     )
-    source = forms.CharField(required=False, max_length=190, help_text="Where the set is from; by default the file’s name.")
-    licence = forms.CharField(required=False, max_length=200, help_text="The set’s own. Publishing needs one.")
+    source = forms.CharField(
+        required=False, max_length=190, help_text="Where the set is from; by default the file’s name."
+    )
+    licence = forms.CharField(
+        required=False, max_length=200, help_text="The set’s own. Publishing needs one."
+    )
 
 
 class PublishForm(forms.Form):
@@ -35,7 +49,9 @@ class PublishForm(forms.Form):
         widget=forms.TextInput(attrs={"list": "licences"}),
         help_text="It must be one that every source’s licence allows.",
     )
-    creators = forms.CharField(required=False, max_length=300, help_text="As a citation should name them, joined by “and”.")
+    creators = forms.CharField(
+        required=False, max_length=300, help_text="As a citation should name them, joined by “and”."
+    )
 
 
 class TakedownForm(forms.ModelForm[TakedownRequest]):
@@ -57,8 +73,19 @@ class AccessForm(forms.ModelForm[AccessRequest]):
 
 class DecisionForm(forms.Form):
     decision = forms.ChoiceField(choices=[(each, each) for each in DECISIONS])
-    until = forms.DateField(label="Last day of access", required=False, widget=DateInput(), initial=lambda: timezone.localdate() + timedelta(days=365))
-    note = forms.CharField(label="Note to the applicant", required=False, max_length=2000, widget=forms.Textarea, help_text="Needed unless you approve.")
+    until = forms.DateField(
+        label="Last day of access",
+        required=False,
+        widget=DateInput(),
+        initial=lambda: timezone.localdate() + timedelta(days=365),
+    )
+    note = forms.CharField(
+        label="Note to the applicant",
+        required=False,
+        max_length=2000,
+        widget=forms.Textarea,
+        help_text="Needed unless you approve.",
+    )
     signed_at = forms.DateTimeField(widget=forms.HiddenInput)
 
     def __init__(self, *args: Any, access: AccessRequest, **kwargs: Any) -> None:

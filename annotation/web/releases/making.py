@@ -19,7 +19,10 @@ from slangq.web.views import collection_view, paginate, signed_in
 
 @collection_view(Role.CURATOR)
 def preview(request: HttpRequest, collection: Collection) -> HttpResponse:
-    user, policy = signed_in(request), Policy.MAJORITY if request.GET.get("policy") == Policy.MAJORITY else Policy.CAUTIOUS
+    user, policy = (
+        signed_in(request),
+        Policy.MAJORITY if request.GET.get("policy") == Policy.MAJORITY else Policy.CAUTIOUS,
+    )
     form = posted(BuildForm, request, initial={"policy": policy.value})
     if form.is_valid():
         return redirect(building.start_build(collection, **form.cleaned_data, by=user))

@@ -36,7 +36,9 @@ def take_down(request: HttpRequest, collection: Collection, pk: int) -> HttpResp
     sentence = get_object_or_404(sentences_for(user), collection=collection, pk=pk)
     if request.method == "POST":
         takedowns.take_down(sentence, by=user)
-        messages.success(request, "The sentence is gone from every version. Those who had downloaded it are listed below.")
+        messages.success(
+            request, "The sentence is gone from every version. Those who had downloaded it are listed below."
+        )
         return redirect("releases:takedowns", collection.slug)
     log_shown(user, [pk], "takedown")
     items = sentence.release_items.select_related("release").order_by("release__version")
@@ -46,5 +48,7 @@ def take_down(request: HttpRequest, collection: Collection, pk: int) -> HttpResp
 @require_POST
 @collection_view(Role.CURATOR)
 def close_request(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
-    takedowns.close_request(get_object_or_404(TakedownRequest, release__collection=collection, pk=pk), by=signed_in(request))
+    takedowns.close_request(
+        get_object_or_404(TakedownRequest, release__collection=collection, pk=pk), by=signed_in(request)
+    )
     return redirect("releases:takedowns", collection.slug)

@@ -18,8 +18,13 @@ from slangq.web.views import collection_view, paginate, signed_in
 
 @collection_view(Role.CURATOR, Role.RESEARCHER)
 def index(request: HttpRequest, collection: Collection) -> HttpResponse:
-    page = paginate(request, releases_for(request.user).filter(collection=collection).select_related("collection"), 10)
-    rows = [(release, tier_counts(release, tiers_for(request.user, release)), credit.labelled_by(release)) for release in page]
+    page = paginate(
+        request, releases_for(request.user).filter(collection=collection).select_related("collection"), 10
+    )
+    rows = [
+        (release, tier_counts(release, tiers_for(request.user, release)), credit.labelled_by(release))
+        for release in page
+    ]
     return render(request, "releases/index.html", {"page": page, "rows": rows})
 
 
@@ -42,7 +47,9 @@ def detail(request: HttpRequest, collection: Collection, version: int) -> HttpRe
 def changes(request: HttpRequest, collection: Collection, version: int) -> HttpResponse:
     user, since = signed_in(request), request.GET.get("since", "")
     newer, others = release_at(user, collection.slug, version), collection.releases.exclude(version=version)
-    older = (others.filter(version=int(since)) if since.isdecimal() else others.filter(version__lt=version)).first()
+    older = (
+        others.filter(version=int(since)) if since.isdecimal() else others.filter(version__lt=version)
+    ).first()
     if not older:
         raise InputError("There is no other version to compare this one with.")
     changed = differences.item_differences(user, older, newer)
