@@ -2,6 +2,8 @@
 
 from django.utils import timezone
 
+from annotation.labelling.wordings import current_wording
+from annotation.models.access import AccessRequest
 from annotation.models.corpus import Sentence, Usage
 from annotation.models.lexicon import Sense, Source, Tag, Term
 from annotation.models.releases import Release, ReleasedSense, ReleaseItem
@@ -98,3 +100,13 @@ def profile(name="remote", **fields):
     """An endpoint that is never called. The `endpoint` fixture has one that answers."""
     defaults = {"kind": "endpoint", "model": name, "base_url": "http://127.0.0.1:9/v1"}
     return Profile.objects.create(name=name, **defaults | fields)
+
+
+def access_request(release, applicant, granted_until=None):
+    return AccessRequest.objects.create(
+        release=release,
+        applicant=applicant,
+        agreement=current_wording(release.collection, "agreement"),
+        status="approved" if granted_until else "pending",
+        granted_until=granted_until,
+    )

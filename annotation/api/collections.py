@@ -36,6 +36,7 @@ class NewCollectionSerializer(CollectionSerializer):
         return slug
 
 
+@extend_schema(tags=["collections"])
 class CollectionViewSet(
     mixins.ListModelMixin,
     mixins.RetrieveModelMixin,

@@ -526,7 +526,7 @@ class Migration(migrations.Migration):
                 ('granted_until', models.DateField(help_text='The last day of access. Revoking clears it.', null=True)),
                 ('applicant', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='access_requests', to=settings.AUTH_USER_MODEL)),
                 ('release', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='access_requests', to='annotation.release')),
-                ('agreement', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.wording')),
+                ('agreement', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotation.wording')),
             ],
             options={
                 'ordering': ['-signed_at'],

@@ -50,7 +50,7 @@ def citation(release: Release) -> str:
         "title": tex(release.collection.name),
         "author": tex(release.creators) or f"{{{tex(creators_of(release))}}}",
         "year": (release.published_at or release.created_at).year,
-        "note": f"Version {release.version}, revision {release.revision}, content hash {release.content_hash[:12]}",
+        "note": f"Version {release.version}, revision {release.revision}, hash {release.content_hash[:12]}",
         "url": settings.SITE_URL + release.public_path,
     }
     lines = ",\n".join(f"  {name} = {{{value}}}" for name, value in fields.items())

@@ -98,9 +98,19 @@ def freeze(
     sense_ids = {key: sense.pk for key, sense in senses.items()}
     names = ["key", "sentence", "term", "spans", "source", "is_synthetic", "split", "sense"]
     rows = (
-        (at.key, at.sentence, at.term, at.spans, at.source, at.is_synthetic, splits[at.fingerprint], sense_ids.get(sense), *rest)
+        (
+            at.key,
+            at.sentence,
+            at.term,
+            at.spans,
+            at.source,
+            at.is_synthetic,
+            splits[at.fingerprint],
+            sense_ids.get(sense),
+            *rest,
+        )
         for at, sense, *rest in entries
-    )  # fmt: skip
+    )
     insert_rows(ReleaseItem, [*names, "harm", "in_group", "tier", "reason", "votes"], rows, release=release)
     release.content_hash = content_hash(release)
     release.save(update_fields=["content_hash"])

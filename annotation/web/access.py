@@ -39,7 +39,7 @@ def decide(request: HttpRequest, collection: Collection, pk: int) -> HttpRespons
     context = {
         "access": access,
         "form": form,
-        "agreement": access.agreement and as_html(access.agreement.text),
+        "agreement": as_html(access.agreement.text),
     }
     return render(request, "access/request.html", context)
 

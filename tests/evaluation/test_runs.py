@@ -31,7 +31,7 @@ def about(term, reply):
 
 
 def grant(user, release):
-    return AccessRequest.objects.create(release=release, applicant=user, granted_until=timezone.localdate())
+    return factories.access_request(release, user, timezone.localdate())
 
 
 @pytest.mark.parametrize(

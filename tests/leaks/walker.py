@@ -1,6 +1,7 @@
 """Visits every route of the site as one person and reports the marks that came back."""
 
 import io
+import re
 import zipfile
 from importlib import import_module
 from pathlib import Path
@@ -59,7 +60,7 @@ def marks_in(text):
     return {mark for mark in MARKS if mark in text.lower()}
 
 
-def walk(world, persona):
+def walk(world, persona, only=""):
     """{mark: {where it was seen}}. Every request is rolled back, so none changes what the next one finds."""
     client, headers, seen = Client(), {}, {}
     if user := world.users.get(persona):
@@ -67,7 +68,7 @@ def walk(world, persona):
         headers = {"Authorization": f"Bearer {issue_token(user, 'walker')[1]}"}
     session = client.cookies.output(attrs=[], header="")
     for name, url, data in [*addresses(world), ("404", "/no/such/page/", {})]:
-        for send in (client.get, client.post):
+        for send in (client.get, client.post) if re.search(only, name) else ():
             with transaction.atomic():
                 response = send(url, data, headers=headers)
                 content = b"".join(response.streaming_content) if response.streaming else response.content

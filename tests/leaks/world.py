@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from annotation.models.access import AccessRequest
+from annotation.access.requests import decide
 from slangq.accounts.models import Role, User
 from tests import factories
 
@@ -81,9 +81,8 @@ class World:
             ("other-grantee", self.other_release, today),
             ("expired", self.release, today - timedelta(days=1)),
             ("pending", self.release, None),
-            ("revoked", self.release, None),
+            ("revoked", self.release, today),
         ]:
             self.users[name] = factories.member(collection, Role.RESEARCHER, name)
-            self.requests[name] = AccessRequest.objects.create(
-                release=release, applicant=self.users[name], granted_until=until
-            )
+            self.requests[name] = factories.access_request(release, self.users[name], until)
+        decide(self.requests["revoked"], "revoke", by=self.curator, note="The study has ended.")

@@ -70,4 +70,4 @@ def line(figures: dict[str, Any]) -> str:
         for name, label in COEFFICIENTS.items()
         if isinstance(found := figures.get(name), dict) and found["value"] is not None
     ]
-    return ", ".join(parts + [f"undefined: {figures['undefined']}"] if figures.get("undefined") else parts)
+    return ", ".join([*parts, f"undefined: {figures['undefined']}"] if figures.get("undefined") else parts)

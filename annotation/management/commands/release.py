@@ -20,6 +20,7 @@ class Part(StrEnum):
     RESTRICTED = "restricted"
 
 
+LISTED = "v{version}.{revision}  {status:<9} {content_hash:.12}  {public:,} public, {restricted:,} restricted"
 Version = Annotated[
     int | None, Option("--release", help="A version number; by default the newest, a draft too.")
 ]
@@ -108,11 +109,7 @@ class Command(SlangqCommand):
             if as_json:
                 self.write_lines([row])
             else:
-                self.stdout.write(
-                    "v{version}.{revision}  {status:<9}  {content_hash:.12}  {public:,} public, {restricted:,} restricted".format_map(
-                        row
-                    )
-                )
+                self.stdout.write(LISTED.format_map(row))
 
     @command()
     def diff(self, older: int, newer: int, collection: CollectionName, as_json: AsJson = False) -> None:

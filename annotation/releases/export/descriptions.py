@@ -16,7 +16,8 @@ from annotation.releases.export.records import FIELDS, TAG_FIELDS
 from annotation.releases.statistics import restricted_total, statistics_of
 from slangq.tiers import Tier
 
-CROISSANT_TERMS = """citeAs column containedIn data dataType examples extract field fileProperty fileObject fileSet format
+CROISSANT_TERMS = """
+citeAs column containedIn data dataType examples extract field fileProperty fileObject fileSet format
 includes isArray arrayShape isLiveDataset jsonPath key md5 parentField path recordSet references regex
 repeated replace
 samplingRate separator source subField transform dataBiases dataCollection personalSensitiveInformation"""

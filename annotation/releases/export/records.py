@@ -81,8 +81,8 @@ def item_batches(user: Visitor, release: Release, tier: str) -> Iterator[list[Re
     senses = {sense.pk: sense_fields(sense) for sense in release.senses.all()}
     items = release_items_for(user, release).filter(tier=tier).order_by("key")
     rows = items.values_list(
-        "key", "term", "sentence__text", json_text("spans"), "sense", "harm", "in_group", "source", "is_synthetic",
-        "split", json_text("votes"),
+        "key", "term", "sentence__text", json_text("spans"), "sense", "harm", "in_group", "source",
+        "is_synthetic", "split", json_text("votes"),
     )  # fmt: skip
     for batch in batched(rows.iterator(BATCH), BATCH):
         yield [

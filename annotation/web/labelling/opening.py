@@ -61,7 +61,7 @@ def new_plan(request: HttpRequest, collection: Collection) -> HttpResponse:
         form,
         open_plan,
         title="A primary annotator, with checks",
-        lead="SLAyiNG’s plan: a pilot by everyone, then one person’s batches with a shared check between them. "
+        lead="SLAyiNG’s plan: a pilot by everyone, then one person’s batches with shared checks between. "
         "The first round opens now; you open each of the others once you have read the agreement.",
     )
 
@@ -76,7 +76,7 @@ def new_crowd_round(request: HttpRequest, collection: Collection) -> HttpRespons
             form.round(), **{name: given[name] for name in ("percent", "restricted_percent", "seed")}
         ),
         title="Open a crowd round",
-        lead="Volunteers check a sample of what the experts have passed. They can tighten a tier, and never loosen one.",
+        lead="Volunteers check a sample of what the experts have passed. They can only tighten a tier.",
     )
 
 
