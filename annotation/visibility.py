@@ -60,7 +60,7 @@ def log_restricted(user: User, release: Release, action: str, detail: str = "") 
 
 
 def log_shown(user: User, sentence_ids: Iterable[int], where: str) -> None:
-    """For pages that show sentences apart from any release: log those that some release holds as restricted."""
+    """For pages that show sentences apart from any release: log those that a release restricts."""
     shown: Counter[int] = Counter()
     for batch in batched(sentence_ids):
         held = ReleaseItem.objects.filter(sentence__in=batch).values_list("release", "tier")

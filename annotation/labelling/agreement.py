@@ -116,7 +116,7 @@ class Study:
         return scale.categories.index(category) if category in scale.categories else MISSING
 
     def ratings(self, question: str, among: np.ndarray | None = None) -> Ratings:
-        """Of the labels that `among` selects: by default the experts', unless these are crowd rounds alone."""
+        """Of the labels that `among` selects: by default the experts', unless all are crowd rounds."""
         if question not in self._answers:
             codes = np.array([self.category(question, values) for values in self._values], dtype=np.int64)
             self._answers[question] = codes[self._values_code]

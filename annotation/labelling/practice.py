@@ -28,7 +28,7 @@ class Reference:
 def references(
     collection: Collection, count: int, seed: int, *, for_volunteers: bool, rather_not: set[int]
 ) -> list[Reference]:
-    """Curators' examples first, then other adjudicated usages and those on which the experts were unanimous."""
+    """Curators' examples first, then other adjudicated usages and those where the experts were unanimous."""
     if not count:
         return []
     evidence, decisions = gather(collection.usages.all()), decide(collection)
@@ -78,7 +78,7 @@ def percent_right(assignments: QuerySet[Assignment]) -> int | None:
 
 
 def score(seat: Seat) -> None:
-    """Skipped items are left out, so that nobody has to read what they would rather not in order to qualify."""
+    """Skipped items are left out, so that nobody must read what they would rather not to qualify."""
     practised = Assignment.objects.filter(
         annotator=seat.annotator_id,
         item__round=seat.round_id,

@@ -147,7 +147,7 @@ def wide_form(table: Table, pattern: str) -> Iterator[Rating]:
 
 
 def annotator_columns(names: list[str], pattern: str) -> list[str]:
-    """A numbered series such as label_1, label_2 is taken as the annotators; failing that, every column is."""
+    """A numbered series such as label_1, label_2 is the annotators; failing that, every column is."""
     if pattern:
         return [
             name

@@ -54,7 +54,7 @@ def join(
     self_description: Sequence[str] = (),
     returning: Annotator | None = None,
 ) -> Annotator:
-    """Seat a volunteer who has consented, under a new pseudonym unless they are `returning` for another call."""
+    """Seat a volunteer who consents, under a new pseudonym unless they are `returning`."""
     collection = call.round.collection
     consent = current_wording(collection, Wording.Kind.CONSENT)
     if consent_version != consent.version:
@@ -73,7 +73,7 @@ def join(
 
 
 def has_finished(volunteer: Annotator) -> bool:
-    """Whether the volunteer has done all that their call had for them, and so has earned its completion code."""
+    """Whether the volunteer has done all that their call had for them, and so earned its code."""
     seat = volunteer.call and Seat.objects.filter(round=volunteer.call.round, annotator=volunteer).first()
     if not seat:
         return False

@@ -57,7 +57,7 @@ class Ratings:
         return dict(zip(raters.tolist(), tables, strict=True))
 
     def most_disputed(self) -> Numbers:
-        """The items on which raters differ, least agreement first, and among equals those with most raters."""
+        """The items on which raters differ, least agreement first, and then those with most raters."""
         items, counts = self.counts()
         raters = counts.sum(axis=1)
         agreement = (counts * (counts - 1)).sum(axis=1) / np.maximum(raters * (raters - 1), 1)

@@ -75,7 +75,7 @@ class AgreementViewSet(CollectionViewSet):
 
     @extend_schema(parameters=[AgreementQuerySerializer], responses=dict)
     def list(self, request: Request, collection: str) -> Response:
-        """For each question: alpha, AC1, Fleiss and raw agreement with their intervals, and the prevalence."""
+        """For each question: alpha, AC1, Fleiss and raw agreement with intervals, and the prevalence."""
         given = self.parsed(AgreementQuerySerializer)
         return Response(
             breakdowns.report(study_of(self.collection, given["round"]), given["by"], given["question"])
