@@ -146,7 +146,9 @@ class InvitationViewSet(
     serializer_class = InvitationSerializer
 
     def visible(self) -> QuerySet[Invitation]:
-        return self.collection.invitations.order_by("pk")
+        every = self.collection.invitations.order_by("pk")
+        # Volunteers' invitations are listed as calls, and ended here like any other.
+        return every.filter(role__in=roles.TEAM) if self.action == "list" else every
 
     def perform_create(self, serializer: serializers.BaseSerializer[Invitation]) -> None:
         serializer.instance = invitations.invite(self.collection, by=self.user, **serializer.validated_data)
