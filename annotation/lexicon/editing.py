@@ -117,7 +117,8 @@ def edit_sense(
     if definition is not None and one_line(definition) != old["definition"]:
         if not wording_key(definition):
             raise InputError("A sense needs a definition.")
-        sense.definition, sense.is_gold, sense.drafts = one_line(definition), True, []
+        sense.definition, sense.is_gold = one_line(definition), True
+        sense.drafts, sense.scores = [], {}
     if alternatives is not None:
         sense.alternatives = list(dict.fromkeys(filter(None, map(one_line, alternatives))))
     check(Entry(sense.term.headword, senses=[Meaning(sense.definition, sense.alternatives)]))

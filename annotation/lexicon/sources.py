@@ -6,6 +6,7 @@ from django.db import transaction
 
 from annotation.lexicon import history
 from annotation.models.lexicon import Source
+from annotation.releases.holds import reconsider_source
 from slangq.accounts.models import Collection, User
 from slangq.errors import InputError
 
@@ -37,6 +38,8 @@ def save_source(source: Source, *, by: User) -> Source:
     source.save()
     if old:
         history.record_differences(source, "the source", described(old), described(source), by=by)
+        if old.is_redistributable != source.is_redistributable:
+            reconsider_source(source)
     else:
         history.record(source, "Added the source", after=source.licence, by=by)
     return source

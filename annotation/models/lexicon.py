@@ -81,6 +81,7 @@ class Sense(models.Model):
     is_gold = models.BooleanField(default=False, help_text="A merge never replaces it unasked.")
     alternatives = models.JSONField(default=list, help_text="Paraphrases that a person has accepted.")
     drafts = models.JSONField(default=list, help_text="A model's paraphrases, waiting for a person.")
+    scores = models.JSONField(default=dict, help_text="Each paraphrase's ROUGE-L and BERTScore, once checked.")
     sources = models.ManyToManyField(Source, blank=True, related_name="senses")
     tags = models.ManyToManyField(Tag, blank=True, related_name="senses")
     synonyms = models.ManyToManyField("self", blank=True)
@@ -114,7 +115,7 @@ class Merge(models.Model):
     sense = models.ForeignKey(Sense, models.CASCADE, related_name="+")
     into = models.ForeignKey(Sense, models.CASCADE, related_name="+")
     similarity = models.FloatField(null=True, help_text="The cosine; empty where a curator chose the pair.")
-    gained = models.JSONField(help_text="The ids of the tags, sources and synonyms that `into` took over.")
+    gained = models.JSONField(help_text="The ids of the tags and synonyms that `into` took over.")
     is_undone = models.BooleanField(default=False)
 
     class Meta:

@@ -1,0 +1,119 @@
+"""Near duplicates on the short list, by sentence embedding. Exact copies are grouped as they are stored."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Exists, F, OuterRef, QuerySet
+
+from annotation.assistance import SENTENCE_ENCODER, check_threshold, model_of, or_built_in
+from annotation.lexicon.importing import hold
+from annotation.models.corpus import Usage
+from annotation.models.labelling import Item
+from slangq.accounts.models import Collection, User
+from slangq.bulk import batched, update_rows
+from slangq.errors import InputError
+from slangq.inference.interface import Ability
+from slangq.inference.models import Profile
+from slangq.jobs.control import launch
+from slangq.jobs.kinds import JobKind, Step, page, register
+from slangq.jobs.models import Job, Queue
+from slangq.jobs.work import Work
+
+THRESHOLD = 0.85
+USAGES_A_CHUNK = 500
+BLOCK = 256
+
+
+def near_duplicates(collection: Collection) -> QuerySet[Usage]:
+    return collection.usages.filter(duplicate_of__isnull=False, similarity__isnull=False)
+
+
+def group_near_duplicates(
+    collection: Collection, *, threshold: float = THRESHOLD, encoder: Profile | None = None, by: User
+) -> Job:
+    check_threshold(threshold)
+    if not collection.usages.short_list().exists():
+        raise InputError("The short list is empty. Mine a corpus first.")
+    profile = or_built_in(encoder, SENTENCE_ENCODER, Ability.ENCODER)
+    return launch(GROUPING, "Group near duplicates", collection, by=by, profile=profile, threshold=threshold)
+
+
+def groups_of_terms(job: Job) -> Iterator[list[int]]:
+    counts = Usage.objects.filter(collection=job.collection).short_list().values_list("term").annotate(Count("pk"))
+    group, size = list[int](), 0
+    for term, count in counts.order_by("term_id"):
+        if size > USAGES_A_CHUNK:
+            yield group
+            group, size = [], 0
+        if count > 1:
+            group, size = [*group, term], size + count
+    yield group
+
+
+def near_copies(vectors: Any, threshold: float) -> Iterator[tuple[int, int, float]]:
+    """Each row that is near an earlier one that was kept: its place, the nearest's place, and the cosine."""
+    import numpy as np
+
+    is_kept = np.zeros(len(vectors), dtype=bool)
+    for start in range(0, len(vectors), BLOCK):  # in blocks, so that memory stays linear
+        for place, cosines in enumerate(vectors[start : start + BLOCK] @ vectors[: start + BLOCK].T, start):
+            cosines[~is_kept[: len(cosines)]] = -1
+            nearest = int(cosines.argmax())
+            if cosines[nearest] > threshold:
+                yield place, nearest, float(cosines[nearest])
+            else:
+                is_kept[place] = True
+
+
+def group_chunk(work: Work) -> None:
+    usages = Usage.objects.filter(term__in=work.payload).short_list()
+    # What people have been asked about stands for its group; failing that, what the prefilter liked best.
+    in_a_round = Exists(Item.objects.filter(usage=OuterRef("pk")))
+    order = [in_a_round.desc(), F("rating").desc(nulls_last=True), "sentence__digest"]
+    rows = list(usages.order_by(*order).values_list("term", "pk", "sentence__text"))  # type: ignore[arg-type]
+    vectors = model_of(work, Ability.ENCODER).embed([text for _, _, text in rows]) if rows else []
+    pairs = {}
+    for term in work.payload:
+        places = [place for place, row in enumerate(rows) if row[0] == term]
+        for copy, original, cosine in near_copies(vectors[places] if places else [], work.job.params["threshold"]):
+            pairs[rows[places[copy]][1]] = (rows[places[original]][1], cosine)
+    with work.commit():
+        hold(work.collection)
+        left = set(usages.values_list("pk", flat=True))
+        pairs = {copy: pair for copy, pair in pairs.items() if {copy, pair[0]} <= left}
+        theirs = Usage.objects.filter(term__in=work.payload, duplicate_of__isnull=False).values_list("duplicate_of", "pk")
+        update_rows(Usage, ["duplicate_of"], [(pairs[old][0], pk) for old, pk in theirs if old in pairs])
+        update_rows(Usage, ["duplicate_of", "similarity"], [(*pair, copy) for copy, pair in pairs.items()])
+        work.tally(compared=len(rows), near_duplicates=len(pairs))
+
+
+@transaction.atomic
+def ungroup(collection: Collection, usages: QuerySet[Usage] | None = None) -> int:
+    """Put near duplicates, all by default, back on the short list."""
+    hold(collection)
+    chosen = near_duplicates(collection) if usages is None else usages
+    count = chosen.update(duplicate_of=None, similarity=None)
+    if count:
+        regroup_copies(collection)
+    return count
+
+
+def regroup_copies(collection: Collection) -> None:
+    """Point each exact copy at its own original again, after that was ungrouped or another was deleted."""
+    repeated = collection.sentences.values("fingerprint").annotate(count=Count("pk")).filter(count__gt=1)
+    for batch in batched(repeated.values_list("fingerprint", flat=True)):
+        usages = collection.usages.filter(sentence__fingerprint__in=batch).order_by("pk")
+        rows = usages.values_list("sentence__fingerprint", "term", "pk", "duplicate_of", "similarity")
+        originals: dict[tuple[int, int], int] = {}
+        changes = []
+        for mark, term, pk, current, similarity in rows:
+            original = originals.setdefault((mark, term), current if current and similarity else pk)
+            if (wanted := None if original == pk else original) != current:
+                changes.append((wanted, pk))
+        update_rows(Usage, ["duplicate_of"], changes)
+
+
+GROUPING = register(
+    JobKind("corpus.duplicates", [Step("Comparing", group_chunk, groups_of_terms, Queue.MODELS)], page("corpus:duplicates"))
+)

@@ -1,0 +1,121 @@
+"""From documents read to items released, by source and by term."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+from django.db.models import Count, Q, Sum
+
+from annotation.labelling.decisions import answered
+from annotation.models.corpus import Reading, Sighting, Usage
+from annotation.models.lexicon import Term
+from slangq.accounts.models import Collection
+from slangq.tiers import Tier
+
+
+@dataclass
+class Funnel:
+    """Each count is what is left of the one before. A term has no documents of its own."""
+
+    id: int | None = None
+    name: str = "All"
+    documents: int = 0
+    documents_kept: int = 0
+    found: int = 0
+    right_length: int = 0
+    stored: int = 0
+    distinct: int = 0
+    prefiltered: int = 0
+    short_list: int = 0
+    labelled: int = 0
+    released: int = 0
+
+
+COUNTS = [field.name for field in fields(Funnel)][2:]
+STAGES = {
+    "documents": ("Documents read", ""),
+    "documents_kept": ("Documents kept", "deleted, over 18, from other subreddits or failing a check"),
+    "found": ("Usages found", ""),
+    "right_length": ("Of the right length", "too short or too long"),
+    "stored": ("Stored", "over the cap, repeated or taken down"),
+    "distinct": ("Distinct", "exact copies"),
+    "prefiltered": ("Past the prefilter", "rejected"),
+    "short_list": ("Short list", "near duplicates"),
+    "labelled": ("Labelled", ""),
+    "released": ("Released", ""),
+}
+
+IS_NEAR_COPY = Q(similarity__isnull=False)
+IS_DISTINCT = Q(duplicate_of=None) | IS_NEAR_COPY
+FATES = {
+    "stored": Count("*"),
+    "distinct": Count("pk", filter=IS_DISTINCT),
+    "prefiltered": Count("pk", filter=IS_DISTINCT & Q(is_rejected=False)),
+    "short_list": Count("pk", filter=Q(duplicate_of=None, is_rejected=False)),
+}
+
+
+def by_source(collection: Collection) -> list[Funnel]:
+    """The sources that have been mined or hold a usage."""
+    sources = dict(collection.sources.values_list("pk", "name"))
+    usages = Usage.objects.filter(sentence__source__in=list(sources))
+    rows = funnels(collection, sources, usages, "sentence__source", "reading__source")
+    readings = Reading.objects.filter(source__collection=collection).values_list("source")
+    for source, documents, left_out in readings.annotate(Sum("documents"), Sum("left_out")):
+        rows[source].documents, rows[source].documents_kept = documents, documents - left_out
+    for source, count in released(collection, "sentence__source"):
+        rows[source].released = count
+    return [row for row in rows.values() if row.documents or row.stored]
+
+
+def by_term(collection: Collection, terms: Iterable[Term] | None = None) -> list[Funnel]:
+    chosen = collection.terms.all() if terms is None else terms
+    rows = funnels(collection, {term.pk: term.headword for term in chosen}, Usage.objects.filter(term__in=chosen), "term", "term")
+    for term, count in released(collection, "sense__sense__term"):
+        if term in rows:
+            rows[term].released = count
+    return list(rows.values())
+
+
+def total(rows: Iterable[Funnel]) -> Funnel:
+    sums: dict[str, Any] = defaultdict(int)
+    for row in rows:
+        for name in COUNTS:
+            sums[name] += getattr(row, name)
+    return Funnel(**sums)
+
+
+def funnels(collection: Collection, names: dict[int, str], usages: Any, by: str, sighted_by: str) -> dict[int, Funnel]:
+    counts: dict[int, dict[str, int]] = defaultdict(dict)
+    for fates in usages.values(by).annotate(**FATES):
+        counts[fates.pop(by)] = fates
+    labels = answered().filter(item__round__collection=collection).values_list(f"item__usage__{by}")
+    for key, count in labels.annotate(Count("item__usage", distinct=True)):
+        counts[key]["labelled"] = count
+    sightings = Sighting.objects.filter(reading__source__collection=collection).values_list(sighted_by)
+    sighted = {key: (found, wrong) for key, found, wrong in sightings.annotate(Sum("found"), Sum("wrong_length"))}
+    rows = {key: Funnel(key, name, **counts[key]) for key, name in names.items()}
+    for key, row in rows.items():
+        found, wrong_length = sighted.get(key, (0, 0))
+        # Usages that came ready-made were never mined.
+        row.right_length = max(found - wrong_length, row.stored)
+        row.found = row.right_length + wrong_length
+    return rows
+
+
+def released(collection: Collection, by: str) -> Iterable[tuple[int, int]]:
+    """In the newest release, as public or restricted."""
+    release = collection.releases.first()
+    items = release.items.filter(tier__in=[Tier.PUBLIC, Tier.RESTRICTED]) if release else None
+    return [] if items is None else items.values_list(by).annotate(count=Count("*"))
+
+
+def stages(funnel: Funnel) -> list[dict[str, Any]]:
+    """For a page: each stage, with what was lost on the way to it."""
+    counts = [getattr(funnel, name) for name in STAGES]
+    return [
+        {"label": label, "count": count, "lost": earlier - count if loss else 0, "loss": loss}
+        | {"of": funnel.documents if name.startswith("documents") else funnel.found}
+        for (name, (label, loss)), count, earlier in zip(STAGES.items(), counts, [0, *counts], strict=False)
+    ]

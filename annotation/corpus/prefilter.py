@@ -1,0 +1,181 @@
+"""The prefilter: a model rates each usage, and each term keeps its best. Annotators never see a rating."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.db.models.functions import Length
+
+from annotation.assistance import asking, asking_steps, profile_of
+from annotation.corpus.duplicates import near_duplicates, ungroup
+from annotation.models.corpus import Usage
+from annotation.models.lexicon import Sense
+from annotation.prompts import Wording, current_prompts
+from annotation.rules import prefilter as rules
+from slangq.accounts.models import Collection, User
+from slangq.bulk import batched, update_rows
+from slangq.errors import InputError
+from slangq.inference import backends, clearances, profiles
+from slangq.inference.interface import Ability, Prompt
+from slangq.inference.models import Profile
+from slangq.jobs.control import launch
+from slangq.jobs.kinds import JobKind, Step, page, register
+from slangq.jobs.models import ACTIVE, Job
+from slangq.jobs.work import Work
+from slangq.tiers import Tier
+
+ABILITIES = (Ability.NEXT_TOKEN, Ability.CHAT)
+# For the estimate: English under the usual tokenizers, a chat template's own tokens, and a digit with its end.
+CHARACTERS_A_TOKEN, TOKENS_A_MESSAGE, TOKENS_A_REPLY = 4, 10, 2
+
+
+@dataclass(frozen=True)
+class Estimate:
+    usages: int
+    calls: int
+    prompt_tokens: int
+    reply_tokens: int
+    cost: float | None
+    undefined: int  # usages that cannot be rated, as their term has no definition
+    needs_clearance: bool
+
+
+class Questions:
+    """A prompt for each slang sense of a term."""
+
+    def __init__(self, collection: Collection, template: str, terms: Any) -> None:
+        self.template, self.community = template, collection.community
+        self.slang: dict[int, list[tuple[str, str]]] = defaultdict(list)
+        self.ordinary: dict[int, list[str]] = defaultdict(list)
+        senses = Sense.objects.current().filter(term__in=terms).exclude(definition="")
+        for term, headword, is_ordinary, text in senses.values_list("term", "term__headword", "is_ordinary", "definition"):
+            if is_ordinary:
+                self.ordinary[term].append(text)
+            else:
+                self.slang[term].append((headword, text))
+
+    def about(self, term: int, sentence: str) -> list[Prompt]:
+        shared: dict[str, Any] = {"community": self.community, "sentence": sentence, "ordinary": self.ordinary[term]}
+        return [rules.rating_prompt(self.template, term=word, definition=text, **shared) for word, text in self.slang[term]]
+
+
+def to_rate(collection: Collection | None, again: bool) -> QuerySet[Usage]:
+    """An exact copy shares its original's fate. A near duplicate may yet have to stand for itself."""
+    usages = Usage.objects.filter(collection=collection)
+    if again:
+        return usages.filter(Q(duplicate_of=None) | Q(similarity__isnull=False))
+    return usages.filter(duplicate_of=None, rating=None)
+
+
+def variant_named(collection: Collection, variant: str) -> Wording:
+    if variant not in rules.VARIANTS:
+        raise InputError(f"There is no prompt variant called “{variant}”. There are: {', '.join(rules.VARIANTS)}.")
+    return current_prompts(collection)[variant]
+
+
+def estimate(collection: Collection, profile: Profile, variant: str = rules.DEFAULT_VARIANT, again: bool = False) -> Estimate:
+    ability = profiles.require(profile, *ABILITIES)
+    questions = Questions(collection, variant_named(collection, variant).template, collection.terms.all())
+    usages = to_rate(collection, again)
+    counts = dict(usages.values_list("term").annotate(Count("pk")))
+    lengths = usages.order_by("pk")[:2000].aggregate(characters=Sum(Length("sentence__text")), count=Count("pk"))
+    typical = "x" * ((lengths["characters"] or 0) // max(lengths["count"], 1))
+    calls = characters = undefined = 0
+    for term, count in counts.items():
+        prompts = questions.about(term, typical)
+        calls += count * len(prompts)
+        characters += count * sum(len(prompt.messages[0].content) for prompt in prompts)
+        undefined += 0 if prompts else count
+    tokens = (characters // CHARACTERS_A_TOKEN + calls * TOKENS_A_MESSAGE, calls * TOKENS_A_REPLY * (ability == Ability.CHAT))
+    is_cleared = clearances.may_receive(profile, collection, Tier.INTERNAL)
+    return Estimate(sum(counts.values()) - undefined, calls, *tokens, profile.cost(*tokens), undefined, not is_cleared)
+
+
+@transaction.atomic
+def prefilter(
+    collection: Collection,
+    profile: Profile,
+    variant: str = rules.DEFAULT_VARIANT,
+    again: bool = False,
+    *,
+    clear: bool = False,
+    by: User,
+) -> Job:
+    """Rate what has no rating yet, or with `again`, everything. `clear` lets a remote model see the text."""
+    plan = estimate(collection, profile, variant, again)
+    if not plan.calls:
+        raise InputError("There is nothing to rate: no usage of a defined term is without a rating.")
+    if clear and plan.needs_clearance:
+        clearances.clear(profile, collection, Tier.INTERNAL, by=by)
+    clearances.require_clearance(profile, collection, Tier.INTERNAL)
+    params = asking(profile, variant_named(collection, variant))
+    return launch(PREFILTER, f"Prefilter with {profile}", collection, by=by, again=again, **params)
+
+
+def usages_to_rate(job: Job) -> list[list[int]]:
+    defined = Sense.objects.slang().exclude(definition="").values("term")
+    usages = to_rate(job.collection, job.params["again"]).filter(term__in=defined).order_by("term_id", "pk")
+    return list(batched(usages.values_list("pk", flat=True), profile_of(job).chunk_size))
+
+
+def rate_chunk(work: Work) -> None:
+    profile = profile_of(work.job)
+    clearances.require_clearance(profile, work.collection, Tier.INTERNAL)
+    rows = list(Usage.objects.filter(pk__in=work.payload).values_list("pk", "term", "sentence__text"))
+    questions = Questions(work.collection, work.job.params["template"], {term for _, term, _ in rows})
+    asked = [(pk, prompt) for pk, term, text in rows for prompt in questions.about(term, text)]
+    ability = profiles.require(profile, *ABILITIES)
+    model = backends.open_backend(profile, ability, work)
+    ratings = rules.rate(model, [prompt for _, prompt in asked], by_digits=ability == Ability.NEXT_TOKEN)
+    values = defaultdict(list)
+    for (pk, _), rating in zip(asked, ratings, strict=True):
+        values[pk].append(rating.value)
+    best = [(rules.best_rating(each), pk) for pk, each in values.items()]
+    unrated = sum(rating is None for rating, _ in best)
+    paid = [rating.reply for rating in ratings if not rating.reply.is_cached]
+    with work.commit():
+        update_rows(Usage, ["rating"], best)
+        work.tally(
+            rated=len(best) - unrated,
+            left_to_people=unrated,
+            calls=len(asked),
+            prompt_tokens=sum(reply.prompt_tokens for reply in paid),
+            reply_tokens=sum(reply.reply_tokens for reply in paid),
+            **Counter(f"replies_{rating.reply.status}" for rating in ratings if rating.value is None),
+        )
+
+
+def choose(work: Work) -> None:
+    usages = work.collection.usages
+    bars = defaultdict(list)
+    with work.commit():
+        for term, highest in usages.exclude(rating=None).values_list("term").annotate(Max("rating")):
+            bars[rules.lowest_kept(highest)].append(term)
+        usages.filter(is_rejected=True).update(is_rejected=False)
+        for bar, terms in bars.items():
+            for batch in batched(terms):
+                Usage.objects.filter(term__in=batch, rating__lt=bar).update(is_rejected=True)
+        ungroup(work.collection, near_duplicates(work.collection).filter(duplicate_of__is_rejected=True))
+        work.record(short_list=usages.short_list().count(), rejected=usages.rejected().count())
+
+
+def forget_ratings(collection: Collection) -> int:
+    """Undo the prefilter: everything that it rejected returns to the short list."""
+    if collection.jobs.filter(kind=PREFILTER.name, status__in=ACTIVE).exists():
+        raise InputError("The prefilter is still running. Cancel it first.")
+    return collection.usages.filter(Q(rating__isnull=False) | Q(is_rejected=True)).update(rating=None, is_rejected=False)
+
+
+def ratings_by_value(collection: Collection) -> list[dict[str, Any]]:
+    rated = collection.usages.filter(duplicate_of=None).exclude(rating=None).values("rating").order_by("-rating")
+    counts = {"kept": Count("pk", filter=Q(is_rejected=False)), "rejected": Count("pk", filter=Q(is_rejected=True))}
+    return list(rated.annotate(**counts))  # type: ignore[arg-type]
+
+
+PREFILTER = register(
+    JobKind(
+        "corpus.prefilter", asking_steps("Rating", rate_chunk, usages_to_rate, Step("Choosing", choose)), page("corpus:prefilter")
+    )
+)

@@ -1,0 +1,35 @@
+"""What mining would make of the start of a file, before anything is stored."""
+
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from annotation.corpus.mining import Miner, spellings
+from annotation.corpus.options import Options
+from annotation.corpus.readers import open_corpus
+from annotation.lexicon.preview import ROWS_SHOWN, Preview
+from annotation.rules.matching import Matcher
+from slangq.accounts.models import Collection
+from slangq.errors import InputError
+
+BATCHES_READ = 3
+
+
+def preview_corpus(collection: Collection, path: Path, options: Options) -> Preview:
+    reader = open_corpus(path, options)
+    preview = Preview(reader.format, reader.source or reader.file.name, reader.takes)
+    if reader.table:
+        preview.headings, preview.columns = reader.table.header, reader.table.found
+    miner = Miner(Matcher(spellings(collection)), replace(options, cap=None))
+    try:
+        batches = islice(reader.batches(), BATCHES_READ)
+        finds = (find for texts in batches for find in miner.mine(texts, reader.clean, reader.is_whole))
+        preview.rows = [
+            {"term": term, "sentence": find.text, "spans": spans}
+            for find in islice(finds, ROWS_SHOWN)
+            for term, spans in find.spans.items()
+        ]
+    except InputError as error:
+        preview.error = str(error)
+    preview.problems = reader.rejections.problems
+    return preview

@@ -1,0 +1,31 @@
+"""Searching a corpus, for the page and the API alike."""
+
+from typing import Any
+
+import django_filters
+from django.db.models import Q, QuerySet
+
+from annotation.models.corpus import Usage
+from annotation.rules.text import term_key
+
+FATES = {
+    "short-list": ("Short list", Q(is_rejected=False, duplicate_of=None)),
+    "rejected": ("Rejected by the prefilter", Q(is_rejected=True, duplicate_of=None)),
+    "duplicate": ("Duplicates", Q(duplicate_of__isnull=False)),
+}
+
+
+class UsageFilter(django_filters.FilterSet):
+    q = django_filters.CharFilter("sentence__text", "icontains", label="Search")
+    term = django_filters.CharFilter(method="of_term", label="Term")
+    source = django_filters.CharFilter("sentence__source__name", label="Source")
+    fate = django_filters.ChoiceFilter(
+        method="with_fate", label="Show", empty_label="All", choices=[(name, label) for name, (label, _) in FATES.items()]
+    )
+    rating = django_filters.ChoiceFilter(label="Rating", empty_label="Any", choices=[(n, n) for n in "54321"])
+
+    def of_term(self, usages: QuerySet[Usage], name: str, headword: str) -> QuerySet[Usage]:
+        return usages.filter(term__key=term_key(headword))
+
+    def with_fate(self, usages: QuerySet[Usage], name: str, fate: Any) -> QuerySet[Usage]:
+        return usages.filter(FATES[fate][1])

@@ -1,0 +1,122 @@
+"""Far Out's construction and diversity statistics, for each source of a collection."""
+
+import math
+from collections import defaultdict
+from itertools import combinations
+from statistics import fmean, median
+from typing import Any
+
+from django.db.models import Avg, Count, QuerySet
+from django.db.models.functions import Length
+
+from annotation.assistance import model_of, or_built_in, profile_of
+from annotation.models.corpus import Usage
+from annotation.models.lexicon import Sense, Source, Term
+from slangq import similarity
+from slangq.accounts.models import Collection, User
+from slangq.errors import InputError
+from slangq.inference.interface import Ability
+from slangq.inference.models import Profile
+from slangq.jobs.control import launch
+from slangq.jobs.kinds import JobKind, Step, page, register
+from slangq.jobs.models import Job, Queue, Status
+from slangq.jobs.work import Work
+
+LANGUAGE_MODEL = "openai-community/gpt2"
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+# The models read a sample of a larger source. Ordering by a hash of the text draws it.
+MOST_TEXTS, MOST_TEXTS_A_TERM = 2000, 12
+
+
+def measure_sources(
+    collection: Collection, language_model: Profile | None = None, encoder: Profile | None = None, *, by: User
+) -> Job:
+    if not collection.usages.exists():
+        raise InputError("There are no usages to measure. Mine a corpus or write scenarios first.")
+    params = {
+        "language_model": or_built_in(language_model, LANGUAGE_MODEL, Ability.CAUSAL),
+        "encoder": or_built_in(encoder, ENCODER, Ability.ENCODER),
+    }
+    return launch(STATISTICS, "Measure the sources", collection, by=by, **params)
+
+
+def newest_statistics(collection: Collection) -> Job | None:
+    return collection.jobs.filter(kind=STATISTICS.name, status=Status.DONE).first()
+
+
+def mined_sources(job: Job) -> list[int]:
+    sources = Source.objects.filter(collection=job.collection)
+    return [pk for pk in sources.values_list("pk", flat=True) if usages_of(pk).exists()]
+
+
+def usages_of(source: int) -> QuerySet[Usage]:
+    return Usage.objects.filter(sentence__source=source, duplicate_of=None)
+
+
+def record(work: Work, **figures: Any) -> None:
+    with work.commit():
+        rows = {row["id"]: row for row in work.job.result.get("sources", [])}
+        rows[work.payload] = rows.get(work.payload, {"id": work.payload}) | figures
+        work.record(sources=list(rows.values()))
+
+
+def construction(work: Work) -> None:
+    usages, source = usages_of(work.payload), Source.objects.filter(pk=work.payload).first()
+    if not source:
+        return
+    terms = Term.objects.filter(pk__in=usages.values("term"))
+    senses = Sense.objects.slang().filter(term__in=terms).exclude(definition="")
+    texts = set(usages.order_by("sentence__digest").values_list("sentence__text", flat=True)[:MOST_TEXTS])
+    scored = model_of(work, Ability.CAUSAL, "language_model").score(sorted(texts))
+    perplexities = [math.exp(-fmean(each.log_probabilities)) for each in scored if each.log_probabilities]
+    record(
+        work,
+        source=source.name,
+        synthetic=source.is_synthetic,
+        **terms.aggregate(terms=Count("pk"), term_length=Avg(Length("headword"))),
+        **senses.aggregate(definition_length=Avg(Length("definition"))),
+        **usages.aggregate(usages=Count("pk"), usage_length=Avg(Length("sentence__text"))),
+        texts_scored=len(perplexities),
+        perplexity=fmean(perplexities) if perplexities else None,
+        median_perplexity=median(perplexities) if perplexities else None,
+        language_model=profile_of(work.job, "language_model").name,
+    )
+
+
+def texts_by_term(source: int) -> list[list[str]]:
+    texts: dict[int, list[str]] = defaultdict(list)
+    for term, text in usages_of(source).order_by("sentence__digest").values_list("term", "sentence__text").iterator():
+        if len(texts[term]) < MOST_TEXTS_A_TERM:
+            texts[term].append(text)
+    groups = [each for each in texts.values() if len(each) > 1]
+    return [each[: max(MOST_TEXTS // len(groups), 4)] for each in groups]
+
+
+def diversity(work: Work) -> None:
+    """Means over the pairs of each term's usages, and then over terms."""
+    groups = [list(combinations(texts, 2)) for texts in texts_by_term(work.payload)]
+    pairs = [pair for group in groups for pair in group]
+    cosines = dict(zip(pairs, similarity.cosines(model_of(work, Ability.ENCODER, "encoder"), pairs), strict=True))
+    measures = {
+        "rouge_1": lambda pair: similarity.rouge_n(*pair, n=1),
+        "rouge_2": lambda pair: similarity.rouge_n(*pair, n=2),
+        "rouge_l": lambda pair: similarity.rouge_l(*pair),
+        "cosine": cosines.__getitem__,
+    }
+    means = {
+        name: fmean(fmean(map(measure, group)) for group in groups) if groups else None
+        for name, measure in measures.items()
+    }
+    record(work, pairs=len(pairs), **means, encoder=profile_of(work.job, "encoder").name)
+
+
+STATISTICS = register(
+    JobKind(
+        "corpus.statistics",
+        [
+            Step("Lengths and perplexity", construction, mined_sources, Queue.MODELS),
+            Step("Diversity", diversity, mined_sources, Queue.MODELS),
+        ],
+        page("corpus:scenarios"),
+    )
+)

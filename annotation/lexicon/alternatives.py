@@ -1,0 +1,160 @@
+"""Alternative definitions: a model drafts three for each sense, a person accepts them, and a check scores them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, pstdev
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.assistance import asking, asking_steps, model_of, or_built_in, profile_of
+from annotation.lexicon.editing import edit_sense
+from annotation.lexicon.entries import wording_key
+from annotation.models.lexicon import Sense
+from annotation.prompts import ALTERNATIVES, current_prompts
+from annotation.rules.paraphrases import SHARES, paraphrase_in, target_lengths
+from annotation.rules.templates import fill
+from slangq import similarity
+from slangq.accounts.models import Collection, User
+from slangq.bulk import batched
+from slangq.errors import InputError
+from slangq.inference import profiles
+from slangq.inference.interface import Ability, Message, Prompt, Status
+from slangq.inference.models import Profile
+from slangq.jobs.control import launch
+from slangq.jobs.kinds import JobKind, Step, page, register
+from slangq.jobs.models import Job, Queue
+from slangq.jobs.work import Work
+
+SENSES_A_CHUNK = 32
+
+
+def defined(collection: Collection | None) -> QuerySet[Sense]:
+    return Sense.objects.slang().filter(term__collection=collection).exclude(definition="")
+
+
+def undrafted(collection: Collection | None) -> QuerySet[Sense]:
+    return defined(collection).filter(alternatives=[], drafts=[])
+
+
+def waiting(collection: Collection) -> QuerySet[Sense]:
+    return defined(collection).exclude(drafts=[]).select_related("term").order_by("term__key", "number")
+
+
+def paraphrased(collection: Collection | None) -> QuerySet[Sense]:
+    return defined(collection).exclude(alternatives=[], drafts=[])
+
+
+def draft_alternatives(collection: Collection, profile: Profile, *, by: User) -> Job:
+    profiles.require(profile, Ability.CHAT)
+    if not undrafted(collection).exists():
+        raise InputError("No definition is without alternatives or drafts.")
+    params = asking(profile, current_prompts(collection)[ALTERNATIVES])
+    return launch(DRAFTING, f"Draft alternative definitions with {profile}", collection, by=by, **params)
+
+
+def senses_to_draft(job: Job) -> list[list[int]]:
+    size = max(profile_of(job).chunk_size // len(SHARES), 1)
+    return list(batched(undrafted(job.collection).values_list("pk", flat=True), size))
+
+
+def draft_chunk(work: Work) -> None:
+    template, community = work.job.params["template"], work.collection.community
+    senses = list(undrafted(work.collection).filter(pk__in=work.payload).select_related("term"))
+    prompts = [
+        Prompt(
+            (Message("user", fill(template, community=community, term=sense.term, definition=sense.definition, words=words)),),
+            max_tokens=32 + 3 * len(sense.definition.split()),
+        )
+        for sense in senses
+        for words in target_lengths(sense.definition)
+    ]
+    replies = batched(model_of(work, Ability.CHAT).reply(prompts), len(SHARES))
+    with work.commit():
+        for sense, its_replies in zip(senses, replies, strict=True):
+            texts = [paraphrase_in(reply.text) for reply in its_replies if reply.status == Status.OK]
+            drafts = {wording_key(text): text for text in texts}
+            kept = [text for key, text in drafts.items() if key not in ("", wording_key(sense.definition))]
+            # Unless a curator has rewritten the definition in the meantime.
+            Sense.objects.filter(pk=sense.pk, definition=sense.definition).update(drafts=longest_first(kept))
+            work.tally(senses=1, drafts=len(kept), unusable=len(SHARES) - len(kept))
+
+
+def longest_first(texts: Sequence[str]) -> list[str]:
+    return sorted(texts, key=lambda text: -len(text.split()))
+
+
+@transaction.atomic
+def accept_drafts(sense: Sense, accepted: Sequence[str], *, by: User) -> Sense:
+    """`accepted` is the drafts as the person has corrected them, less any that they threw out."""
+    sense.drafts = []
+    return edit_sense(sense, alternatives=[*sense.alternatives, *accepted], by=by)
+
+
+def check_lengths(collection: Collection, encoder: Profile | None = None, *, by: User) -> Job:
+    if encoder and encoder.model not in similarity.BERTSCORE_LAYERS:
+        raise InputError(f"BERTScore is defined for: {', '.join(similarity.BERTSCORE_LAYERS)}.")
+    if not paraphrased(collection).exists():
+        raise InputError("There are no alternative definitions to check. Draft or import some first.")
+    profile = or_built_in(encoder, similarity.BERTSCORE_MODEL, Ability.ENCODER)
+    return launch(LENGTH_CHECK, "Score the alternative definitions", collection, by=by, profile=profile)
+
+
+def senses_to_score(job: Job) -> list[list[int]]:
+    return list(batched(paraphrased(job.collection).values_list("pk", flat=True), SENSES_A_CHUNK))
+
+
+def score_chunk(work: Work) -> None:
+    senses = list(Sense.objects.filter(pk__in=work.payload))
+    pairs = [(text, sense.definition) for sense in senses for text in sense.alternatives + sense.drafts]
+    layer = similarity.BERTSCORE_LAYERS[profile_of(work.job).model]
+    matches = dict(zip(pairs, similarity.bertscore(model_of(work, Ability.ENCODER), pairs, layer), strict=True))
+    with work.commit():
+        for sense in senses:
+            scores = {
+                text: [similarity.rouge_l(text, sense.definition), matches[text, sense.definition].f1]
+                for text in sense.alternatives + sense.drafts
+            }
+            Sense.objects.filter(pk=sense.pk, definition=sense.definition).update(scores=scores)
+        work.tally(scored=len(pairs))
+
+
+@dataclass(frozen=True)
+class LengthRow:
+    """The longest paraphrase of every sense, or the second longest, or the third."""
+
+    place: int
+    count: int
+    gold_words: float
+    words: float
+    rouge_l: float
+    rouge_l_sd: float
+    bertscore_f1: float
+    bertscore_f1_sd: float
+
+
+def length_check(collection: Collection) -> list[LengthRow]:
+    """Over each sense's accepted alternatives, or its drafts where it has none yet."""
+    places = defaultdict(list)
+    senses = defined(collection).exclude(scores={})
+    for gold, accepted, drafts, scores in senses.values_list("definition", "alternatives", "drafts", "scores"):
+        for place, text in enumerate(longest_first(accepted or drafts)[: len(SHARES)], 1):
+            if text in scores:
+                places[place].append((len(gold.split()), len(text.split()), *scores[text]))
+    rows = []
+    for place in sorted(places):
+        gold, words, rouge, bert = zip(*places[place], strict=True)
+        figures = (fmean(gold), fmean(words), fmean(rouge), pstdev(rouge), fmean(bert), pstdev(bert))
+        rows.append(LengthRow(place, len(words), *figures))
+    return rows
+
+
+DRAFTING = register(
+    JobKind("lexicon.draft", asking_steps("Drafting", draft_chunk, senses_to_draft), page("lexicon:alternatives"))
+)
+LENGTH_CHECK = register(
+    JobKind(
+        "lexicon.length-check", [Step("Scoring", score_chunk, senses_to_score, Queue.MODELS)], page("lexicon:alternatives")
+    )
+)

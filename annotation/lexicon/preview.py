@@ -1,0 +1,54 @@
+"""What an import would make of a file, before anything is stored."""
+
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from annotation.lexicon.readers import Options, open_lexicon
+from annotation.lexicon.readers.ontology import OntologyReader
+from slangq.errors import InputError
+
+RECORDS_READ, ROWS_SHOWN = 2000, 8
+# An ontology has to be read whole, which for a larger one takes too long for a page.
+LARGEST_ONTOLOGY = 5_000_000
+
+
+@dataclass
+class Preview:
+    format: str
+    source: str
+    takes: tuple[str, ...]  # the options that apply to this format
+    headings: list[str] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict)  # the heading that each column was found under
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    branches: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    error: str = ""
+
+
+def preview_lexicon(path: Path, options: Options) -> Preview:
+    reader = open_lexicon(path, options)
+    preview = Preview(reader.format, reader.source or reader.file.name, reader.takes)
+    if reader.table:
+        preview.headings, preview.columns = reader.table.header, reader.table.found
+    try:
+        entries = islice(reader.entries(), RECORDS_READ)
+        if isinstance(reader, OntologyReader):
+            if reader.file.size > LARGEST_ONTOLOGY:
+                return preview
+            preview.branches, entries = reader.suggested_branches(), islice(reader.entries(), None)
+        for entry in islice(filter(None, entries), ROWS_SHOWN):
+            senses = [sense for sense in entry.senses if not sense.is_ordinary]
+            preview.rows.append(
+                {
+                    "term": entry.term,
+                    "variants": entry.variants,
+                    "definitions": [sense.definition for sense in senses if sense.definition],
+                    "labels": sorted({name for sense in senses for names in sense.tags.values() for name in names}),
+                }
+            )
+    except InputError as error:
+        preview.error = str(error)
+    preview.problems = reader.rejections.problems
+    return preview
