@@ -1,8 +1,14 @@
 """Importing a stage's jobs registers them."""
 
-from annotation.corpus import jobs as corpus
+from annotation.corpus import duplicates, prefilter, scenarios, statistics
+from annotation.corpus import jobs as mining
 from annotation.labelling import label_import
-from annotation.lexicon import jobs as lexicon
+from annotation.lexicon import alternatives, deleting, merging
+from annotation.lexicon import jobs as importing
 from annotation.releases import adoption, building
 
-__all__ = ["adoption", "building", "corpus", "label_import", "lexicon"]
+__all__ = [
+    *("importing", "merging", "alternatives", "deleting"),
+    *("mining", "prefilter", "duplicates", "scenarios", "statistics"),
+    *("label_import", "building", "adoption"),
+]

@@ -6,7 +6,7 @@ from itertools import combinations
 from statistics import fmean, median
 from typing import Any
 
-from django.db.models import Avg, Count, QuerySet
+from django.db.models import Avg, Count, Max, QuerySet
 from django.db.models.functions import Length
 
 from annotation.assistance import model_of, or_built_in, profile_of
@@ -40,8 +40,11 @@ def measure_sources(
     return launch(STATISTICS, "Measure the sources", collection, by=by, **params)
 
 
-def newest_statistics(collection: Collection) -> Job | None:
-    return collection.jobs.filter(kind=STATISTICS.name, status=Status.DONE).first()
+def newest_statistics(collections: QuerySet[Collection]) -> list[Job]:
+    """For each collection that has been measured, the job whose result holds its `sources`."""
+    done = Job.objects.filter(kind=STATISTICS.name, status=Status.DONE, collection__in=collections)
+    newest = done.order_by().values("collection").annotate(newest=Max("pk")).values("newest")
+    return list(done.filter(pk__in=newest).select_related("collection"))
 
 
 def mined_sources(job: Job) -> list[int]:

@@ -1,5 +1,23 @@
 from django.urls import path
-from django.views.generic import TemplateView
+
+from annotation.web.corpus import assisted, usages
 
 app_name = "corpus"
-urlpatterns = [path("", TemplateView.as_view(template_name="base.html"), name="index")]
+urlpatterns = [
+    path("", usages.index, name="index"),
+    path("terms/", usages.terms, name="terms"),
+    path("usages/", usages.usages, name="usages"),
+    path("usages/export/<slug:kind>/", usages.export, name="export"),
+    path("mine/", usages.upload, name="mine"),
+    path("mine/examples/", usages.examples, name="examples"),
+    path("mine/<slug:key>/", usages.preview, name="preview"),
+    path("prefilter/", assisted.rate, name="prefilter"),
+    path("prefilter/forget/", assisted.forget_ratings, name="forget-ratings"),
+    path("duplicates/", assisted.near_duplicates, name="duplicates"),
+    path("duplicates/ungroup/", assisted.ungroup, name="ungroup-all"),
+    path("duplicates/<int:pk>/ungroup/", assisted.ungroup, name="ungroup"),
+    path("scenarios/", assisted.generate, name="scenarios"),
+    path("scenarios/measure/", assisted.measure, name="measure"),
+    path("prompts/", assisted.prompt_list, name="prompts"),
+    path("prompts/<slug:name>/", assisted.edit_prompt, name="prompt"),
+]

@@ -1,0 +1,111 @@
+"""The pages on which a model helps: the prefilter, near duplicates, scenarios, and their prompts."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation import prompts, visibility
+from annotation.corpus import duplicates, losses, prefilter, scenarios, statistics
+from annotation.rules.prefilter import DEFAULT_VARIANT
+from annotation.web.corpus.forms import DuplicatesForm, PrefilterForm, PromptForm, ScenarioForm
+from slangq.accounts.models import Collection, Role
+from slangq.web.forms import errors_on, posted
+from slangq.web.views import collection_view, paginate, signed_in
+
+
+def estimate_for(request: HttpRequest, collection: Collection) -> dict[str, Any]:
+    """For what the form holds now, which at first is its first model."""
+    user, given = signed_in(request), request.POST or request.GET
+    first = PrefilterForm(user).fields["profile"].queryset.first()  # type: ignore[attr-defined]
+    form = PrefilterForm(user, data=given if "profile" in given else {"profile": first, "variant": DEFAULT_VARIANT})
+    if not form.is_valid():
+        return {}
+    profile, variant, again = (form.cleaned_data[name] for name in ("profile", "variant", "again"))
+    return {"profile": profile, "estimate": prefilter.estimate(collection, profile, variant, again)}
+
+
+@collection_view(Role.CURATOR)
+def rate(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form = posted(PrefilterForm, request, user=signed_in(request))
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(prefilter.prefilter(collection, **form.cleaned_data, by=signed_in(request)))
+    context = {"form": form, **estimate_for(request, collection)}
+    if request.headers.get("HX-Request"):
+        return render(request, "corpus/estimate.html", context)
+    context |= {
+        "ratings": prefilter.ratings_by_value(collection),
+        "losses": losses.losses(collection),
+        "sample_size": losses.SUGGESTED_SAMPLE,
+        "runs": collection.jobs.filter(kind=prefilter.PREFILTER.name)[:5],
+    }
+    return render(request, "corpus/prefilter.html", context)
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def forget_ratings(request: HttpRequest, collection: Collection) -> HttpResponse:
+    messages.success(request, f"Ratings forgotten: {prefilter.forget_ratings(collection):,}.")
+    return redirect("corpus:prefilter", collection.slug)
+
+
+@collection_view(Role.CURATOR)
+def near_duplicates(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form = posted(DuplicatesForm, request, user=signed_in(request))
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(duplicates.group_near_duplicates(collection, **form.cleaned_data, by=signed_in(request)))
+    found = visibility.usages_for(request.user) & duplicates.near_duplicates(collection)
+    page = paginate(request, found.order_by("similarity", "pk").prefetch_related("sentence", "duplicate_of__sentence"), 25)
+    shown = [each.sentence_id for usage in page for each in (usage, usage.duplicate_of)]
+    visibility.log_shown(signed_in(request), shown, "the list of near duplicates")
+    context = {"form": form, "page": page, "short_list": collection.usages.short_list().count()}
+    return render(request, "corpus/duplicates.html", context)
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def ungroup(request: HttpRequest, collection: Collection, pk: int | None = None) -> HttpResponse:
+    chosen = duplicates.near_duplicates(collection)
+    if pk:
+        chosen = chosen.filter(pk=get_object_or_404(chosen, pk=pk).pk)
+    messages.success(request, f"Usages put back: {duplicates.ungroup(collection, chosen):,}.")
+    return redirect("corpus:duplicates", collection.slug)
+
+
+@collection_view(Role.CURATOR)
+def generate(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form = posted(ScenarioForm, request, user=signed_in(request))
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(scenarios.generate_scenarios(collection, **form.cleaned_data, by=signed_in(request)))
+    measured = statistics.newest_statistics(visibility.curated_by(request.user))
+    measured.sort(key=lambda job: job.collection != collection)
+    return render(request, "corpus/scenarios.html", {"form": form, "measured": measured})
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def measure(request: HttpRequest, collection: Collection) -> HttpResponse:
+    return redirect(statistics.measure_sources(collection, by=signed_in(request)))
+
+
+@collection_view(Role.CURATOR)
+def prompt_list(request: HttpRequest, collection: Collection) -> HttpResponse:
+    return render(request, "corpus/prompts.html", {"prompts": prompts.current_prompts(collection).values()})
+
+
+@collection_view(Role.CURATOR)
+def edit_prompt(request: HttpRequest, collection: Collection, name: str) -> HttpResponse:
+    if not (prompt := prompts.current_prompts(collection).get(name)):
+        raise Http404("No such prompt.")
+    form = posted(PromptForm, request, initial={"template": prompt.template})
+    if form.is_valid():
+        with errors_on(form):
+            prompts.save_prompt(collection, name, form.cleaned_data["template"], by=signed_in(request))
+            return redirect("corpus:prompts", collection.slug)
+    versions = collection.prompts.filter(name=name).select_related("by")
+    return render(request, "corpus/prompt.html", {"form": form, "prompt": prompt, "versions": versions})

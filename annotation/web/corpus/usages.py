@@ -1,0 +1,112 @@
+"""Mining, and seeing what came of it."""
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation import visibility
+from annotation.corpus import exporting, funnel
+from annotation.corpus.jobs import mine_corpus, mine_examples
+from annotation.corpus.options import Options
+from annotation.corpus.preview import preview_corpus
+from annotation.corpus.search import UsageFilter
+from annotation.web import staging
+from annotation.web.corpus.forms import MineForm, UploadForm
+from slangq.accounts.models import Collection, Role
+from slangq.errors import InputError
+from slangq.jobs.models import ACTIVE
+from slangq.web.downloads import attachment
+from slangq.web.forms import errors_on, posted
+from slangq.web.views import collection_view, paginate, signed_in
+
+
+@collection_view(Role.CURATOR)
+def index(request: HttpRequest, collection: Collection) -> HttpResponse:
+    sources = funnel.by_source(collection)
+    total = funnel.total(sources)
+    context = {
+        "sources": sources,
+        "total": total,
+        "stages": funnel.stages(total),
+        "has_terms": collection.terms.exists(),
+        "jobs": collection.jobs.filter(kind__startswith="corpus.", status__in=ACTIVE),
+    }
+    return render(request, "corpus/index.html", context)
+
+
+@collection_view(Role.CURATOR)
+def terms(request: HttpRequest, collection: Collection) -> HttpResponse:
+    rows, order = funnel.by_term(collection), request.GET.get("order", "found")
+    if order in funnel.COUNTS:
+        rows.sort(key=lambda row: -getattr(row, order))
+    context = {
+        "page": paginate(request, rows),
+        "order": order,
+        "columns": [(name, label) for name, (label, _) in funnel.STAGES.items()][2:],
+        "unseen": sum(not row.stored for row in rows),
+    }
+    return render(request, "corpus/terms.html", context)
+
+
+def searched(request: HttpRequest, collection: Collection) -> UsageFilter:
+    return UsageFilter(request.GET, visibility.usages_for(request.user).filter(collection=collection).order_by("pk"))
+
+
+@collection_view(Role.CURATOR)
+def usages(request: HttpRequest, collection: Collection) -> HttpResponse:
+    search = searched(request, collection)
+    names = collection.sources.values_list("name", "name")
+    search.form.fields["source"].widget = forms.Select(choices=[("", "Any"), *names])
+    page = paginate(request, search.qs.prefetch_related("term", "sentence__source"))
+    visibility.log_shown(signed_in(request), [usage.sentence_id for usage in page], "the list of usages")
+    return render(request, "corpus/usages.html", {"form": search.form, "page": page})
+
+
+@collection_view(Role.CURATOR)
+def export(request: HttpRequest, collection: Collection, kind: str) -> HttpResponseBase:
+    if kind not in list(exporting.Format):
+        raise Http404("Usages export as jsonl or csv.")
+    chunks = exporting.export(searched(request, collection).qs, exporting.Format(kind), by=signed_in(request))
+    return attachment(chunks, f"{collection.slug}-usages.{kind}")
+
+
+@collection_view(Role.CURATOR)
+def upload(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form = posted(UploadForm, request)
+    if form.is_valid():
+        return redirect("corpus:preview", collection.slug, staging.stage(request, form.cleaned_data["files"]))
+    context = {
+        "form": form,
+        "has_terms": collection.terms.exists(),
+        "examples": visibility.examples_for(request.user).filter(source__collection=collection).count(),
+    }
+    return render(request, "corpus/mine.html", context)
+
+
+@collection_view(Role.CURATOR)
+def preview(request: HttpRequest, collection: Collection, key: str) -> HttpResponse:
+    paths = staging.staged(request, key)
+    try:
+        shown = preview_corpus(collection, paths[0], Options())
+    except InputError as error:
+        staging.abandon(request, key)
+        messages.error(request, str(error))
+        return redirect("corpus:mine", collection.slug)
+    form = posted(MineForm, request, guess=shown)
+    if form.is_valid():
+        with errors_on(form):
+            options = Options(**form.options())
+            shown = shown if options == Options() else preview_corpus(collection, paths[0], options)
+            if "start" in request.POST and not shown.error:
+                job = mine_corpus(collection, paths, options, by=signed_in(request))
+                staging.hand_over(request, key)
+                return redirect(job)
+    return render(request, "corpus/preview.html", {"form": form, "preview": shown, "paths": paths, "frame": "corpus/frame.html"})
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def examples(request: HttpRequest, collection: Collection) -> HttpResponse:
+    return redirect(mine_examples(collection, by=signed_in(request)))

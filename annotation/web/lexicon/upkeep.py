@@ -1,0 +1,135 @@
+"""Merges, weak definitions, alternatives, the taxonomy and sources."""
+
+from collections import Counter
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotation.lexicon import alternatives, checks, deleting, merging, taxonomy
+from annotation.lexicon.sources import save_source
+from annotation.models.lexicon import Source, Tag
+from annotation.web.lexicon.forms import AcceptForm, DraftForm, MergeForm, SourceForm, TagForm
+from annotation.web.lexicon.terms import sense_or_404
+from slangq.accounts.models import Collection, Role
+from slangq.accounts.roles import TEAM
+from slangq.web.forms import errors_on, posted
+from slangq.web.views import collection_view, paginate, signed_in
+
+
+@collection_view(Role.CURATOR)
+def merges(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form = posted(MergeForm, request, user=signed_in(request))
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(merging.merge_similar(collection, **form.cleaned_data, by=signed_in(request)))
+    context = {"form": form, "page": paginate(request, merging.merges_in(collection), 25)}
+    return render(request, "lexicon/merges.html", context)
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def undo_merge(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
+    merged = get_object_or_404(merging.merges_in(collection), pk=pk)
+    merging.undo(merged, by=signed_in(request))
+    messages.success(request, f"“{merged.sense.term}” has both senses again, and no job will merge them.")
+    return redirect("lexicon:merges", collection.slug)
+
+
+@collection_view(Role.CURATOR)
+def weak_definitions(request: HttpRequest, collection: Collection) -> HttpResponse:
+    findings = checks.weak_definitions(collection)
+    context = {"page": paginate(request, findings), "counts": Counter(each.kind for each in findings)}
+    return render(request, "lexicon/checks.html", context)
+
+
+@collection_view(Role.CURATOR)
+def alternative_definitions(request: HttpRequest, collection: Collection) -> HttpResponse:
+    form = posted(DraftForm, request, user=signed_in(request))
+    if form.is_valid():
+        with errors_on(form):
+            return redirect(alternatives.draft_alternatives(collection, **form.cleaned_data, by=signed_in(request)))
+    context = {
+        "form": form,
+        "page": paginate(request, alternatives.waiting(collection), 10),
+        "undrafted": alternatives.undrafted(collection).count(),
+        "lengths": alternatives.length_check(collection),
+    }
+    return render(request, "lexicon/alternatives.html", context)
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def accept_drafts(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
+    sense, form = sense_or_404(collection, pk), posted(AcceptForm, request)
+    if form.is_valid():
+        accepted = [] if "discard" in request.POST else form.cleaned_data["accepted"]
+        alternatives.accept_drafts(sense, accepted, by=signed_in(request))
+        messages.success(request, f"The drafts for “{sense.term}” are {'accepted' if accepted else 'discarded'}.")
+    return redirect("lexicon:alternatives", collection.slug)
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def check_lengths(request: HttpRequest, collection: Collection) -> HttpResponse:
+    return redirect(alternatives.check_lengths(collection, by=signed_in(request)))
+
+
+@collection_view(*TEAM)
+def tags(request: HttpRequest, collection: Collection) -> HttpResponse:
+    counted = collection.tags.annotate(terms=Count("senses__term", distinct=True)).order_by("kind", "name")
+    groups = {kind.label: [tag for tag in counted if tag.kind == kind] for kind in Tag.Kind}
+    return render(request, "lexicon/taxonomy.html", {"groups": groups, "has_tags": bool(counted)})
+
+
+@collection_view(Role.CURATOR)
+def edit_tag(request: HttpRequest, collection: Collection, pk: int | None = None) -> HttpResponse:
+    tag = get_object_or_404(collection.tags, pk=pk) if pk else Tag(collection=collection, kind=Tag.Kind.CATEGORY)
+    title, form = f"Edit “{tag}”" if pk else "Add a label", posted(TagForm, request, instance=tag)
+    if form.is_valid():
+        with errors_on(form):
+            taxonomy.save_tag(tag, by=signed_in(request))
+            return redirect("lexicon:taxonomy", collection.slug)
+    return render(request, "lexicon/edit_tag.html", {"form": form, "tag": tag, "title": title})
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def delete_tag(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
+    taxonomy.delete_tag(get_object_or_404(collection.tags, pk=pk), by=signed_in(request))
+    return redirect("lexicon:taxonomy", collection.slug)
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def add_slang_q_taxonomy(request: HttpRequest, collection: Collection) -> HttpResponse:
+    taxonomy.add_slang_q_taxonomy(collection, by=signed_in(request))
+    return redirect("lexicon:taxonomy", collection.slug)
+
+
+@collection_view(Role.CURATOR)
+def sources(request: HttpRequest, collection: Collection) -> HttpResponse:
+    page = paginate(request, collection.sources.all())
+    shown = Source.objects.filter(pk__in=[source.pk for source in page])
+    senses, sentences = (dict(shown.values_list("pk").annotate(Count(name))) for name in ("senses", "sentences"))
+    rows = [(source, senses[source.pk], sentences[source.pk]) for source in page]
+    return render(request, "lexicon/sources.html", {"page": page, "rows": rows})
+
+
+@collection_view(Role.CURATOR)
+def edit_source(request: HttpRequest, collection: Collection, pk: int | None = None) -> HttpResponse:
+    source = get_object_or_404(collection.sources, pk=pk) if pk else Source(collection=collection)
+    title, form = f"Edit “{source}”" if pk else "Add a source", posted(SourceForm, request, instance=source)
+    if form.is_valid():
+        with errors_on(form):
+            save_source(source, by=signed_in(request))
+            return redirect("lexicon:sources", collection.slug)
+    return render(request, "lexicon/edit_source.html", {"form": form, "source": source, "title": title})
+
+
+@require_POST
+@collection_view(Role.CURATOR)
+def delete_source(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
+    return redirect(deleting.delete_source(get_object_or_404(collection.sources, pk=pk), by=signed_in(request)))
