@@ -37,13 +37,17 @@ def current_prompts(collection: Collection) -> dict[str, Wording]:
     return {row[0]: Wording(*row) for row in [*BUILT_IN.items(), *own]}
 
 
+def prompt_named(collection: Collection, name: str) -> Wording:
+    if name not in BUILT_IN:
+        raise InputError(f"There is no prompt called “{name}”. There are: {', '.join(BUILT_IN)}.")
+    return current_prompts(collection)[name]
+
+
 @transaction.atomic
 def save_prompt(collection: Collection, name: str, template: str, *, by: User) -> Wording:
     """An empty template goes back to the built-in wording, as a new version."""
     hold(collection)
-    current = current_prompts(collection).get(name)
-    if not current:
-        raise InputError(f"There is no prompt called “{name}”. There are: {', '.join(BUILT_IN)}.")
+    current = prompt_named(collection, name)
     template = template.replace("\r\n", "\n").strip() or BUILT_IN[name]
     used = placeholders(template)
     if len(template) > LONGEST:
@@ -51,7 +55,9 @@ def save_prompt(collection: Collection, name: str, template: str, *, by: User) -
     if missing := [each for each in current.required if each not in used]:
         raise InputError(f"The prompt needs {{{missing[0]}}} somewhere in it.")
     if unknown := used - set(current.allowed):
-        raise InputError(f"Nothing fills {{{min(unknown)}}}. This prompt can use: {', '.join(current.allowed)}.")
+        raise InputError(
+            f"Nothing fills {{{min(unknown)}}}. This prompt can use: {', '.join(current.allowed)}."
+        )
     if template == current.template:
         return current
     collection.prompts.create(name=name, template=template, version=current.version + 1, by=by)

@@ -14,6 +14,7 @@ from django.db.models import Q, QuerySet
 
 from annotation.models.access import AccessRequest
 from annotation.models.corpus import Sentence, Usage, UsageQuerySet
+from annotation.models.lexicon import Example
 from annotation.models.releases import Release, ReleaseItem
 from slangq.accounts import audit
 from slangq.accounts.models import Collection, Role, User
@@ -32,6 +33,10 @@ def sentences_for(user: Visitor) -> QuerySet[Sentence]:
 
 def usages_for(user: Visitor) -> UsageQuerySet:
     return Usage.objects.filter(collection__in=curated_by(user))
+
+
+def examples_for(user: Visitor) -> QuerySet[Example]:
+    return Example.objects.filter(source__collection__in=curated_by(user))
 
 
 def releases_for(user: Visitor, tier: str = Tier.PUBLIC) -> QuerySet[Release]:

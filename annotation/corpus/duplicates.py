@@ -40,7 +40,9 @@ def group_near_duplicates(
 
 
 def groups_of_terms(job: Job) -> Iterator[list[int]]:
-    counts = Usage.objects.filter(collection=job.collection).short_list().values_list("term").annotate(Count("pk"))
+    counts = (
+        Usage.objects.filter(collection=job.collection).short_list().values_list("term").annotate(Count("pk"))
+    )
     group, size = list[int](), 0
     for term, count in counts.order_by("term_id"):
         if size > USAGES_A_CHUNK:
@@ -76,13 +78,17 @@ def group_chunk(work: Work) -> None:
     pairs = {}
     for term in work.payload:
         places = [place for place, row in enumerate(rows) if row[0] == term]
-        for copy, original, cosine in near_copies(vectors[places] if places else [], work.job.params["threshold"]):
+        for copy, original, cosine in near_copies(
+            vectors[places] if places else [], work.job.params["threshold"]
+        ):
             pairs[rows[places[copy]][1]] = (rows[places[original]][1], cosine)
     with work.commit():
         hold(work.collection)
         left = set(usages.values_list("pk", flat=True))
         pairs = {copy: pair for copy, pair in pairs.items() if {copy, pair[0]} <= left}
-        theirs = Usage.objects.filter(term__in=work.payload, duplicate_of__isnull=False).values_list("duplicate_of", "pk")
+        theirs = Usage.objects.filter(term__in=work.payload, duplicate_of__isnull=False).values_list(
+            "duplicate_of", "pk"
+        )
         update_rows(Usage, ["duplicate_of"], [(pairs[old][0], pk) for old, pk in theirs if old in pairs])
         update_rows(Usage, ["duplicate_of", "similarity"], [(*pair, copy) for copy, pair in pairs.items()])
         work.tally(compared=len(rows), near_duplicates=len(pairs))
@@ -115,5 +121,9 @@ def regroup_copies(collection: Collection) -> None:
 
 
 GROUPING = register(
-    JobKind("corpus.duplicates", [Step("Comparing", group_chunk, groups_of_terms, Queue.MODELS)], page("corpus:duplicates"))
+    JobKind(
+        "corpus.duplicates",
+        [Step("Comparing", group_chunk, groups_of_terms, Queue.MODELS)],
+        page("corpus:duplicates"),
+    )
 )

@@ -71,11 +71,26 @@ def by_source(collection: Collection) -> list[Funnel]:
 
 def by_term(collection: Collection, terms: Iterable[Term] | None = None) -> list[Funnel]:
     chosen = collection.terms.all() if terms is None else terms
-    rows = funnels(collection, {term.pk: term.headword for term in chosen}, Usage.objects.filter(term__in=chosen), "term", "term")
+    rows = funnels(
+        collection,
+        {term.pk: term.headword for term in chosen},
+        Usage.objects.filter(term__in=chosen),
+        "term",
+        "term",
+    )
     for term, count in released(collection, "sense__sense__term"):
         if term in rows:
             rows[term].released = count
     return list(rows.values())
+
+
+def report(collection: Collection) -> dict[str, Any]:
+    sources = by_source(collection)
+    return {
+        "total": vars(total(sources)),
+        "sources": list(map(vars, sources)),
+        "terms": list(map(vars, by_term(collection))),
+    }
 
 
 def total(rows: Iterable[Funnel]) -> Funnel:
@@ -86,7 +101,9 @@ def total(rows: Iterable[Funnel]) -> Funnel:
     return Funnel(**sums)
 
 
-def funnels(collection: Collection, names: dict[int, str], usages: Any, by: str, sighted_by: str) -> dict[int, Funnel]:
+def funnels(
+    collection: Collection, names: dict[int, str], usages: Any, by: str, sighted_by: str
+) -> dict[int, Funnel]:
     counts: dict[int, dict[str, int]] = defaultdict(dict)
     for fates in usages.values(by).annotate(**FATES):
         counts[fates.pop(by)] = fates
@@ -94,7 +111,9 @@ def funnels(collection: Collection, names: dict[int, str], usages: Any, by: str,
     for key, count in labels.annotate(Count("item__usage", distinct=True)):
         counts[key]["labelled"] = count
     sightings = Sighting.objects.filter(reading__source__collection=collection).values_list(sighted_by)
-    sighted = {key: (found, wrong) for key, found, wrong in sightings.annotate(Sum("found"), Sum("wrong_length"))}
+    sighted = {
+        key: (found, wrong) for key, found, wrong in sightings.annotate(Sum("found"), Sum("wrong_length"))
+    }
     rows = {key: Funnel(key, name, **counts[key]) for key, name in names.items()}
     for key, row in rows.items():
         found, wrong_length = sighted.get(key, (0, 0))

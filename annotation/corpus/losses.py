@@ -37,7 +37,9 @@ def wilson(hits: int, count: int, population: int) -> Interval:
     centre = (share + spread / 2) / (1 + spread)
     half = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
     # No fewer than were seen, and no more than were not ruled out.
-    return Interval(share, max(centre - half, hits / population), min(centre + half, 1 - (count - hits) / population))
+    return Interval(
+        share, max(centre - half, hits / population), min(centre + half, 1 - (count - hits) / population)
+    )
 
 
 def losses(collection: Collection) -> Losses:
@@ -47,7 +49,9 @@ def losses(collection: Collection) -> Losses:
         for pk, sample in collection.rounds.values_list("pk", "sample")
         if sample.get("pool") == Pool.REJECTED and not any(map(sample.get, NARROWINGS))
     ]
-    items = Item.objects.filter(round__in=rounds, purpose=Purpose.WORK, usage__is_rejected=True, usage__duplicate_of=None)
+    items = Item.objects.filter(
+        round__in=rounds, purpose=Purpose.WORK, usage__is_rejected=True, usage__duplicate_of=None
+    )
     sampled = set(items.values_list("usage", flat=True))
     decisions = sense_decisions(collection) if sampled else {}
     answers = [decisions[usage] for usage in sampled if usage in decisions]

@@ -50,15 +50,24 @@ class Questions:
         self.slang: dict[int, list[tuple[str, str]]] = defaultdict(list)
         self.ordinary: dict[int, list[str]] = defaultdict(list)
         senses = Sense.objects.current().filter(term__in=terms).exclude(definition="")
-        for term, headword, is_ordinary, text in senses.values_list("term", "term__headword", "is_ordinary", "definition"):
+        for term, headword, is_ordinary, text in senses.values_list(
+            "term", "term__headword", "is_ordinary", "definition"
+        ):
             if is_ordinary:
                 self.ordinary[term].append(text)
             else:
                 self.slang[term].append((headword, text))
 
     def about(self, term: int, sentence: str) -> list[Prompt]:
-        shared: dict[str, Any] = {"community": self.community, "sentence": sentence, "ordinary": self.ordinary[term]}
-        return [rules.rating_prompt(self.template, term=word, definition=text, **shared) for word, text in self.slang[term]]
+        shared: dict[str, Any] = {
+            "community": self.community,
+            "sentence": sentence,
+            "ordinary": self.ordinary[term],
+        }
+        return [
+            rules.rating_prompt(self.template, term=word, definition=text, **shared)
+            for word, text in self.slang[term]
+        ]
 
 
 def to_rate(collection: Collection | None, again: bool) -> QuerySet[Usage]:
@@ -71,16 +80,22 @@ def to_rate(collection: Collection | None, again: bool) -> QuerySet[Usage]:
 
 def variant_named(collection: Collection, variant: str) -> Wording:
     if variant not in rules.VARIANTS:
-        raise InputError(f"There is no prompt variant called “{variant}”. There are: {', '.join(rules.VARIANTS)}.")
+        raise InputError(
+            f"There is no prompt variant called “{variant}”. There are: {', '.join(rules.VARIANTS)}."
+        )
     return current_prompts(collection)[variant]
 
 
-def estimate(collection: Collection, profile: Profile, variant: str = rules.DEFAULT_VARIANT, again: bool = False) -> Estimate:
+def estimate(
+    collection: Collection, profile: Profile, variant: str = rules.DEFAULT_VARIANT, again: bool = False
+) -> Estimate:
     ability = profiles.require(profile, *ABILITIES)
     questions = Questions(collection, variant_named(collection, variant).template, collection.terms.all())
     usages = to_rate(collection, again)
     counts = dict(usages.values_list("term").annotate(Count("pk")))
-    lengths = usages.order_by("pk")[:2000].aggregate(characters=Sum(Length("sentence__text")), count=Count("pk"))
+    lengths = usages.order_by("pk")[:2000].aggregate(
+        characters=Sum(Length("sentence__text")), count=Count("pk")
+    )
     typical = "x" * ((lengths["characters"] or 0) // max(lengths["count"], 1))
     calls = characters = undefined = 0
     for term, count in counts.items():
@@ -88,9 +103,14 @@ def estimate(collection: Collection, profile: Profile, variant: str = rules.DEFA
         calls += count * len(prompts)
         characters += count * sum(len(prompt.messages[0].content) for prompt in prompts)
         undefined += 0 if prompts else count
-    tokens = (characters // CHARACTERS_A_TOKEN + calls * TOKENS_A_MESSAGE, calls * TOKENS_A_REPLY * (ability == Ability.CHAT))
+    tokens = (
+        characters // CHARACTERS_A_TOKEN + calls * TOKENS_A_MESSAGE,
+        calls * TOKENS_A_REPLY * (ability == Ability.CHAT),
+    )
     is_cleared = clearances.may_receive(profile, collection, Tier.INTERNAL)
-    return Estimate(sum(counts.values()) - undefined, calls, *tokens, profile.cost(*tokens), undefined, not is_cleared)
+    return Estimate(
+        sum(counts.values()) - undefined, calls, *tokens, profile.cost(*tokens), undefined, not is_cleared
+    )
 
 
 @transaction.atomic
@@ -165,17 +185,26 @@ def forget_ratings(collection: Collection) -> int:
     """Undo the prefilter: everything that it rejected returns to the short list."""
     if collection.jobs.filter(kind=PREFILTER.name, status__in=ACTIVE).exists():
         raise InputError("The prefilter is still running. Cancel it first.")
-    return collection.usages.filter(Q(rating__isnull=False) | Q(is_rejected=True)).update(rating=None, is_rejected=False)
+    return collection.usages.filter(Q(rating__isnull=False) | Q(is_rejected=True)).update(
+        rating=None, is_rejected=False
+    )
 
 
 def ratings_by_value(collection: Collection) -> list[dict[str, Any]]:
-    rated = collection.usages.filter(duplicate_of=None).exclude(rating=None).values("rating").order_by("-rating")
-    counts = {"kept": Count("pk", filter=Q(is_rejected=False)), "rejected": Count("pk", filter=Q(is_rejected=True))}
+    rated = (
+        collection.usages.filter(duplicate_of=None).exclude(rating=None).values("rating").order_by("-rating")
+    )
+    counts = {
+        "kept": Count("pk", filter=Q(is_rejected=False)),
+        "rejected": Count("pk", filter=Q(is_rejected=True)),
+    }
     return list(rated.annotate(**counts))  # type: ignore[arg-type]
 
 
 PREFILTER = register(
     JobKind(
-        "corpus.prefilter", asking_steps("Rating", rate_chunk, usages_to_rate, Step("Choosing", choose)), page("corpus:prefilter")
+        "corpus.prefilter",
+        asking_steps("Rating", rate_chunk, usages_to_rate, Step("Choosing", choose)),
+        page("corpus:prefilter"),
     )
 )

@@ -59,7 +59,9 @@ def source_name(job: Job) -> str:
 
 
 def terms_to_write_for(job: Job) -> list[list[int]]:
-    terms = Term.objects.filter(collection=job.collection, pk__in=Sense.objects.slang().exclude(definition="").values("term"))
+    terms = Term.objects.filter(
+        collection=job.collection, pk__in=Sense.objects.slang().exclude(definition="").values("term")
+    )
     chosen = set(job.params["terms"])
     ids = [pk for pk, key in terms.values_list("pk", "key") if not chosen or key in chosen]
     return list(batched(ids, max(profile_of(job).chunk_size // 8, 1)))
@@ -76,7 +78,12 @@ class Commission:
         self.finds: list[Find] = []
 
     def prompt(self, job: Job, community: str, attempt: int) -> Prompt:
-        values = {"community": community, "term": self.term, "definition": self.definition, "count": job.params["count"]}
+        values = {
+            "community": community,
+            "term": self.term,
+            "definition": self.definition,
+            "count": job.params["count"],
+        }
         seed = digest(f"{job.params['seed']} {self.term.key} {attempt}") % 2**31
         messages = (Message("user", fill(job.params["template"], **values)),)
         return Prompt(messages, TOKENS_A_SCENARIO * job.params["count"], TEMPERATURE, seed)
@@ -104,7 +111,10 @@ def commissions(work: Work) -> list[Commission]:
         have[term].append(text)
     senses = Sense.objects.slang().filter(term__in=work.payload).exclude(definition="").select_related("term")
     first = {sense.term_id: sense for sense in senses.order_by("term_id", "is_gold", "-number")}
-    return [Commission(each.term, each.definition, have[term], work.job.params["count"]) for term, each in first.items()]
+    return [
+        Commission(each.term, each.definition, have[term], work.job.params["count"])
+        for term, each in first.items()
+    ]
 
 
 def write_chunk(work: Work) -> None:
@@ -121,10 +131,14 @@ def write_chunk(work: Work) -> None:
             find.source = source.pk
         Store(work.collection).add(finds)
         key = digest(f"{work.job.pk} {work.payload}")
-        source.readings.create(key=key, documents=tally["written"], left_out=tally["written"] - tally["passed"])
+        source.readings.create(
+            key=key, documents=tally["written"], left_out=tally["written"] - tally["passed"]
+        )
         work.tally(terms=len(orders), terms_left_short=sum(bool(order.missing) for order in orders), **tally)
 
 
 GENERATION = register(
-    JobKind("corpus.scenarios", asking_steps("Writing", write_chunk, terms_to_write_for), page("corpus:scenarios"))
+    JobKind(
+        "corpus.scenarios", asking_steps("Writing", write_chunk, terms_to_write_for), page("corpus:scenarios")
+    )
 )

@@ -20,7 +20,10 @@ class UsageFilter(django_filters.FilterSet):
     term = django_filters.CharFilter(method="of_term", label="Term")
     source = django_filters.CharFilter("sentence__source__name", label="Source")
     fate = django_filters.ChoiceFilter(
-        method="with_fate", label="Show", empty_label="All", choices=[(name, label) for name, (label, _) in FATES.items()]
+        method="with_fate",
+        label="Show",
+        empty_label="All",
+        choices=[(name, label) for name, (label, _) in FATES.items()],
     )
     rating = django_filters.ChoiceFilter(label="Rating", empty_label="Any", choices=[(n, n) for n in "54321"])
 

@@ -88,7 +88,9 @@ def construction(work: Work) -> None:
 
 def texts_by_term(source: int) -> list[list[str]]:
     texts: dict[int, list[str]] = defaultdict(list)
-    for term, text in usages_of(source).order_by("sentence__digest").values_list("term", "sentence__text").iterator():
+    for term, text in (
+        usages_of(source).order_by("sentence__digest").values_list("term", "sentence__text").iterator()
+    ):
         if len(texts[term]) < MOST_TEXTS_A_TERM:
             texts[term].append(text)
     groups = [each for each in texts.values() if len(each) > 1]
@@ -99,7 +101,9 @@ def diversity(work: Work) -> None:
     """Means over the pairs of each term's usages, and then over terms."""
     groups = [list(combinations(texts, 2)) for texts in texts_by_term(work.payload)]
     pairs = [pair for group in groups for pair in group]
-    cosines = dict(zip(pairs, similarity.cosines(model_of(work, Ability.ENCODER, "encoder"), pairs), strict=True))
+    cosines = dict(
+        zip(pairs, similarity.cosines(model_of(work, Ability.ENCODER, "encoder"), pairs), strict=True)
+    )
     measures = {
         "rouge_1": lambda pair: similarity.rouge_n(*pair, n=1),
         "rouge_2": lambda pair: similarity.rouge_n(*pair, n=2),

@@ -64,7 +64,18 @@ def draft_chunk(work: Work) -> None:
     senses = list(undrafted(work.collection).filter(pk__in=work.payload).select_related("term"))
     prompts = [
         Prompt(
-            (Message("user", fill(template, community=community, term=sense.term, definition=sense.definition, words=words)),),
+            (
+                Message(
+                    "user",
+                    fill(
+                        template,
+                        community=community,
+                        term=sense.term,
+                        definition=sense.definition,
+                        words=words,
+                    ),
+                ),
+            ),
             max_tokens=32 + 3 * len(sense.definition.split()),
         )
         for sense in senses
@@ -109,7 +120,9 @@ def score_chunk(work: Work) -> None:
     senses = list(Sense.objects.filter(pk__in=work.payload))
     pairs = [(text, sense.definition) for sense in senses for text in sense.alternatives + sense.drafts]
     layer = similarity.BERTSCORE_LAYERS[profile_of(work.job).model]
-    matches = dict(zip(pairs, similarity.bertscore(model_of(work, Ability.ENCODER), pairs, layer), strict=True))
+    matches = dict(
+        zip(pairs, similarity.bertscore(model_of(work, Ability.ENCODER), pairs, layer), strict=True)
+    )
     with work.commit():
         for sense in senses:
             scores = {
@@ -138,7 +151,9 @@ def length_check(collection: Collection) -> list[LengthRow]:
     """Over each sense's accepted alternatives, or its drafts where it has none yet."""
     places = defaultdict(list)
     senses = defined(collection).exclude(scores={})
-    for gold, accepted, drafts, scores in senses.values_list("definition", "alternatives", "drafts", "scores"):
+    for gold, accepted, drafts, scores in senses.values_list(
+        "definition", "alternatives", "drafts", "scores"
+    ):
         for place, text in enumerate(longest_first(accepted or drafts)[: len(SHARES)], 1):
             if text in scores:
                 places[place].append((len(gold.split()), len(text.split()), *scores[text]))
@@ -151,10 +166,14 @@ def length_check(collection: Collection) -> list[LengthRow]:
 
 
 DRAFTING = register(
-    JobKind("lexicon.draft", asking_steps("Drafting", draft_chunk, senses_to_draft), page("lexicon:alternatives"))
+    JobKind(
+        "lexicon.draft", asking_steps("Drafting", draft_chunk, senses_to_draft), page("lexicon:alternatives")
+    )
 )
 LENGTH_CHECK = register(
     JobKind(
-        "lexicon.length-check", [Step("Scoring", score_chunk, senses_to_score, Queue.MODELS)], page("lexicon:alternatives")
+        "lexicon.length-check",
+        [Step("Scoring", score_chunk, senses_to_score, Queue.MODELS)],
+        page("lexicon:alternatives"),
     )
 )

@@ -26,7 +26,9 @@ def are_in_rounds(usages: QuerySet[Usage]) -> bool:
 
 
 def are_labels(senses: QuerySet[Sense]) -> bool:
-    return Answer.objects.filter(sense__in=senses).exists() or Verdict.objects.filter(sense__in=senses).exists()
+    return (
+        Answer.objects.filter(sense__in=senses).exists() or Verdict.objects.filter(sense__in=senses).exists()
+    )
 
 
 @transaction.atomic
@@ -120,4 +122,6 @@ def delete_definitions(source: Source) -> dict[str, int]:
     return {"definitions": len(senses), "terms": len(unused)}
 
 
-DELETION = register(JobKind("lexicon.delete-source", [Step("Deleting", delete_in_batches)], page("lexicon:sources")))
+DELETION = register(
+    JobKind("lexicon.delete-source", [Step("Deleting", delete_in_batches)], page("lexicon:sources"))
+)

@@ -78,7 +78,9 @@ def merge_similar(
 
 def polysemous_terms(job: Job) -> list[list[int]]:
     senses = Sense.objects.slang().filter(term__collection=job.collection).order_by("term_id")
-    terms = senses.values("term").annotate(count=Count("pk")).filter(count__gt=1).values_list("term", flat=True)
+    terms = (
+        senses.values("term").annotate(count=Count("pk")).filter(count__gt=1).values_list("term", flat=True)
+    )
     return list(batched(terms, TERMS_A_CHUNK)) or [[]]
 
 
@@ -106,7 +108,10 @@ def redundant(
 
 
 def merge_chunk(work: Work) -> None:
-    params, current = work.job.params, Sense.objects.slang().filter(term__in=work.payload).exclude(definition="")
+    params, current = (
+        work.job.params,
+        Sense.objects.slang().filter(term__in=work.payload).exclude(definition=""),
+    )
     senses = list(current.select_related("term__collection"))
     rows = model_of(work, Ability.ENCODER).embed([sense.definition for sense in senses]) if senses else []
     vectors = {sense.pk: row for sense, row in zip(senses, rows, strict=True)}
@@ -119,12 +124,20 @@ def merge_chunk(work: Work) -> None:
         gold = set() if params["replace_gold"] else settled(senses)
         undone = Merge.objects.filter(sense__term__in=work.payload, is_undone=True)
         apart = set(map(frozenset, undone.values_list("sense", "into")))
-        pairs = [pair for each in by_term.values() for pair in redundant(each, vectors, gold, apart, params["threshold"])]
+        pairs = [
+            pair
+            for each in by_term.values()
+            for pair in redundant(each, vectors, gold, apart, params["threshold"])
+        ]
         for pair in pairs:
             merge(*pair, by=work.job.created_by)
         work.tally(compared=len(senses), merged=len(pairs))
 
 
 MERGING = register(
-    JobKind("lexicon.merge", [Step("Comparing", merge_chunk, polysemous_terms, Queue.MODELS)], page("lexicon:merges"))
+    JobKind(
+        "lexicon.merge",
+        [Step("Comparing", merge_chunk, polysemous_terms, Queue.MODELS)],
+        page("lexicon:merges"),
+    )
 )

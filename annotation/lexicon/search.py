@@ -16,7 +16,9 @@ NEEDS = {
 
 
 class TermFilter(django_filters.FilterSet):
-    q = django_filters.CharFilter(method="search", label="Search", help_text="Terms, variants and definitions.")
+    q = django_filters.CharFilter(
+        method="search", label="Search", help_text="Terms, variants and definitions."
+    )
     tag = django_filters.NumberFilter(method="having", label="Label", max_value=2**62, min_value=0)
     source = django_filters.NumberFilter(method="having", label="Source", max_value=2**62, min_value=0)
     needs = django_filters.ChoiceFilter(
@@ -26,10 +28,14 @@ class TermFilter(django_filters.FilterSet):
     def search(self, terms: QuerySet[Term], name: str, words: str) -> QuerySet[Term]:
         senses = Sense.objects.current().filter(term__in=terms, definition__icontains=words)
         key = term_key(words) or words
-        return terms.filter(Q(key__contains=key) | Q(variants__icontains=words) | Q(pk__in=senses.values("term")))
+        return terms.filter(
+            Q(key__contains=key) | Q(variants__icontains=words) | Q(pk__in=senses.values("term"))
+        )
 
     def having(self, terms: QuerySet[Term], name: str, pk: Any) -> QuerySet[Term]:
         return terms.filter(pk__in=Sense.objects.filter(**{f"{name}s": int(pk)}).values("term"))
 
     def needing(self, terms: QuerySet[Term], name: str, need: str) -> QuerySet[Term]:
-        return terms.filter(pk__in=Sense.objects.slang().filter(NEEDS[need][1], term__in=terms).values("term"))
+        return terms.filter(
+            pk__in=Sense.objects.slang().filter(NEEDS[need][1], term__in=terms).values("term")
+        )

@@ -46,7 +46,9 @@ def add_slang_q_taxonomy(collection: Collection, *, by: User) -> None:
 @transaction.atomic
 def delete_tag(tag: Tag, *, by: User) -> None:
     if Annotator.objects.filter(avoided_tags=tag).exists() and tag.senses.exists():
-        raise InputError(f"Someone has opted out of “{tag}”, and would start to see its terms. Rename it instead.")
+        raise InputError(
+            f"Someone has opted out of “{tag}”, and would start to see its terms. Rename it instead."
+        )
     terms = tag.senses.values_list("term__headword", flat=True)
     history.record(tag, f"Deleted the {tag.kind}", before=", ".join(dict.fromkeys(terms)), by=by)
     tag.delete()

@@ -81,7 +81,9 @@ class Sense(models.Model):
     is_gold = models.BooleanField(default=False, help_text="A merge never replaces it unasked.")
     alternatives = models.JSONField(default=list, help_text="Paraphrases that a person has accepted.")
     drafts = models.JSONField(default=list, help_text="A model's paraphrases, waiting for a person.")
-    scores = models.JSONField(default=dict, help_text="Each paraphrase's ROUGE-L and BERTScore, once checked.")
+    scores = models.JSONField(
+        default=dict, help_text="Each paraphrase's ROUGE-L and BERTScore, once checked."
+    )
     sources = models.ManyToManyField(Source, blank=True, related_name="senses")
     tags = models.ManyToManyField(Tag, blank=True, related_name="senses")
     synonyms = models.ManyToManyField("self", blank=True)

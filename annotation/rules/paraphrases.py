@@ -16,7 +16,9 @@ PREAMBLE = re.compile(r"^(?:[-•]+ |\d[.)] |\**(?:new )?definition\**:\**)", re
 def target_lengths(definition: str) -> list[int]:
     """No two are the same, or the model would be asked one question twice."""
     words = len(definition.split())
-    return [max(round(share * words), FEWEST_WORDS + len(SHARES) - place) for place, share in enumerate(SHARES, 1)]
+    return [
+        max(round(share * words), FEWEST_WORDS + len(SHARES) - place) for place, share in enumerate(SHARES, 1)
+    ]
 
 
 def paraphrase_in(reply: str) -> str:

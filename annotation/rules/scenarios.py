@@ -60,5 +60,9 @@ def fault_in(scenario: str, spans: Sequence[Span]) -> Fault | None:
         return Fault.OUTSIDE
     if len(re.findall(r"\w+", narrative)) < LEAST_NARRATIVE:
         return Fault.NO_SETTING
-    names = [found for found in CAPITALISED.finditer(narrative) if found[1] is None or not OPENER.fullmatch(found[2])]
+    names = [
+        found
+        for found in CAPITALISED.finditer(narrative)
+        if found[1] is None or not OPENER.fullmatch(found[2])
+    ]
     return None if names else Fault.NO_NAME

@@ -59,7 +59,9 @@ class ReadingForm(forms.Form):
         choices = [(heading, heading[:60]) for heading in [NO_COLUMN, *guess.headings]]
         for name in self.columns if "columns" in guess.takes else []:
             label = name.replace("_", " ").capitalize()
-            self.fields[f"column_{name}"] = forms.ChoiceField(label=label, choices=choices, initial=guess.columns.get(name))
+            self.fields[f"column_{name}"] = forms.ChoiceField(
+                label=label, choices=choices, initial=guess.columns.get(name)
+            )
 
     def column_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name.startswith("column_")]
@@ -72,4 +74,6 @@ class ReadingForm(forms.Form):
         values = dict(self.cleaned_data)
         chosen = {name: values.pop(f"column_{name}") for name in self.columns if f"column_{name}" in values}
         changed = {name: each for name, each in chosen.items() if each != self.guessed.get(name, NO_COLUMN)}
-        return values | {"columns": {name: "" if each == NO_COLUMN else each for name, each in changed.items()}}
+        return values | {
+            "columns": {name: "" if each == NO_COLUMN else each for name, each in changed.items()}
+        }

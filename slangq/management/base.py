@@ -94,3 +94,8 @@ class SlangqCommand(TyperCommand):
         """What a writer of `slangq.tables` yields, on stdout."""
         for chunk in chunks:
             self.stdout.write(chunk.decode(), ending="")
+
+    def list_rows(self, rows: Iterable[Mapping[str, Any]], line: str, as_json: bool) -> None:
+        """JSON Lines, or each row put into the format string `line`."""
+        for row in rows:
+            self.stdout.write(orjson.dumps(row).decode() if as_json else line.format_map(row))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from slangq.errors import InputError
 from slangq.tables import grids, records
 from slangq.tables.files import UserFile
 from slangq.tables.records import Records
@@ -42,6 +43,11 @@ class Table:
         self.rejections = Rejections()
         self._chosen = chosen or {}
         self._columns = columns
+        if unknown := self._chosen.keys() - {each.name for each in columns}:
+            known = ", ".join(each.name for each in columns)
+            raise InputError(
+                f"There is no column “{min(unknown)}” to choose a heading for. There are: {known}."
+            )
         # Columns are looked up under the chosen heading alone, which must then be there.
         self._sought = [
             Column(self._chosen[each.name]) if each.name in self._chosen else each

@@ -10,6 +10,8 @@ from typing import Any
 
 import orjson
 
+from slangq.errors import InputError
+
 MOST_PROBLEMS = 50
 # The headings for what has none: the key that a JSON entry stood under, and a value in a bare list.
 KEY, VALUE = "(key)", "(value)"
@@ -49,6 +51,13 @@ def locate(columns: Iterable[Column], header: Iterable[str]) -> dict[str, str]:
         if name not in found and key in headings:
             found[name] = headings.pop(key)
     return found
+
+
+def chosen_columns(pairs: Sequence[str] | None) -> dict[str, str]:
+    """What a user typed to overrule the guess."""
+    if not all("=" in pair for pair in pairs or []):
+        raise InputError("Name a column as COLUMN=HEADING, such as term=Word.")
+    return dict(pair.split("=", 1) for pair in pairs or [])
 
 
 def as_text(value: Any) -> str:

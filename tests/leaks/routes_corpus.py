@@ -1,5 +1,21 @@
-from tests.leaks.world import at
+from tests import factories
+from tests.leaks.world import UNLABELLED, at
 
 
 def plant(world):
-    return {name: [at()] for name in ["corpus:index"]}
+    near = factories.usage(world.collection, "tea", f"The tea was {UNLABELLED} today.")
+    world.collection.usages.filter(pk=near.pk).update(duplicate_of=world.unlabelled, similarity=0.9, rating=5)
+    without_arguments = """
+        corpus:index corpus:terms corpus:mine corpus:examples corpus:prefilter corpus:forget-ratings
+        corpus:duplicates corpus:ungroup-all corpus:scenarios corpus:measure corpus:prompts
+        api:corpus-mine api:corpus-preview api:corpus-examples api:corpus-funnel api:corpus-prefilter
+        api:corpus-losses api:corpus-duplicates api:corpus-scenarios api:corpus-statistics
+        api:usage-list api:usage-export api:prompt-list
+    """
+    return {name: [at()] for name in without_arguments.split()} | {
+        "corpus:usages": [at(), at({"q": "tea"})],
+        "corpus:export": [at(kind="csv"), at(kind="jsonl")],
+        "corpus:preview": [at(key="another-session")],
+        "corpus:prompt": [at(name="vanilla")],
+        **{name: [at(pk=near.pk)] for name in ("corpus:ungroup", "api:usage-detail", "api:usage-ungroup")},
+    }

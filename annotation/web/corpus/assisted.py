@@ -20,7 +20,9 @@ def estimate_for(request: HttpRequest, collection: Collection) -> dict[str, Any]
     """For what the form holds now, which at first is its first model."""
     user, given = signed_in(request), request.POST or request.GET
     first = PrefilterForm(user).fields["profile"].queryset.first()  # type: ignore[attr-defined]
-    form = PrefilterForm(user, data=given if "profile" in given else {"profile": first, "variant": DEFAULT_VARIANT})
+    form = PrefilterForm(
+        user, data=given if "profile" in given else {"profile": first, "variant": DEFAULT_VARIANT}
+    )
     if not form.is_valid():
         return {}
     profile, variant, again = (form.cleaned_data[name] for name in ("profile", "variant", "again"))
@@ -57,9 +59,13 @@ def near_duplicates(request: HttpRequest, collection: Collection) -> HttpRespons
     form = posted(DuplicatesForm, request, user=signed_in(request))
     if form.is_valid():
         with errors_on(form):
-            return redirect(duplicates.group_near_duplicates(collection, **form.cleaned_data, by=signed_in(request)))
+            return redirect(
+                duplicates.group_near_duplicates(collection, **form.cleaned_data, by=signed_in(request))
+            )
     found = visibility.usages_for(request.user) & duplicates.near_duplicates(collection)
-    page = paginate(request, found.order_by("similarity", "pk").prefetch_related("sentence", "duplicate_of__sentence"), 25)
+    page = paginate(
+        request, found.order_by("similarity", "pk").prefetch_related("sentence", "duplicate_of__sentence"), 25
+    )
     shown = [each.sentence_id for usage in page for each in (usage, usage.duplicate_of)]
     visibility.log_shown(signed_in(request), shown, "the list of near duplicates")
     context = {"form": form, "page": page, "short_list": collection.usages.short_list().count()}
@@ -81,7 +87,9 @@ def generate(request: HttpRequest, collection: Collection) -> HttpResponse:
     form = posted(ScenarioForm, request, user=signed_in(request))
     if form.is_valid():
         with errors_on(form):
-            return redirect(scenarios.generate_scenarios(collection, **form.cleaned_data, by=signed_in(request)))
+            return redirect(
+                scenarios.generate_scenarios(collection, **form.cleaned_data, by=signed_in(request))
+            )
     measured = statistics.newest_statistics(visibility.curated_by(request.user))
     measured.sort(key=lambda job: job.collection != collection)
     return render(request, "corpus/scenarios.html", {"form": form, "measured": measured})

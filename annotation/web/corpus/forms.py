@@ -33,16 +33,23 @@ class MineForm(ReadingForm):
     shortest = forms.IntegerField(label="Fewest words", min_value=1, initial=Options.shortest)
     longest = forms.IntegerField(label="Most words", min_value=1, initial=Options.longest)
     cap = forms.IntegerField(
-        label="Cap for each term", min_value=1, required=False, help_text="A random sample of all these files."
+        label="Cap for each term",
+        min_value=1,
+        required=False,
+        help_text="A random sample of all these files.",
     )
     seed = seed_field()
 
 
 class PrefilterForm(ModelChoosingForm):
     profile = ProfileField(*prefilter.ABILITIES, label="Model")
-    variant = forms.ChoiceField(label="Prompt", choices=[(name, name) for name in VARIANTS], initial=DEFAULT_VARIANT)
+    variant = forms.ChoiceField(
+        label="Prompt", choices=[(name, name) for name in VARIANTS], initial=DEFAULT_VARIANT
+    )
     again = forms.BooleanField(label="Also rate again what has a rating", required=False)
-    clear = forms.BooleanField(label="Let this model receive the collection’s unlabelled text", required=False)
+    clear = forms.BooleanField(
+        label="Let this model receive the collection’s unlabelled text", required=False
+    )
 
 
 class DuplicatesForm(ModelChoosingForm):
@@ -53,7 +60,10 @@ class DuplicatesForm(ModelChoosingForm):
 class ScenarioForm(ModelChoosingForm):
     profile = ProfileField(Ability.CHAT, label="Model")
     count = forms.IntegerField(
-        label="Scenarios a term", min_value=1, max_value=scenarios.MOST_SCENARIOS, initial=scenarios.SCENARIOS_A_TERM
+        label="Scenarios a term",
+        min_value=1,
+        max_value=scenarios.MOST_SCENARIOS,
+        initial=scenarios.SCENARIOS_A_TERM,
     )
     terms = ListField(help_text="With commas between them. Leave it empty for every defined term.")
     seed = seed_field()

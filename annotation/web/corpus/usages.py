@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
+from slangq.web.downloads import attachment
 
 from annotation import visibility
 from annotation.corpus import exporting, funnel
@@ -17,7 +18,6 @@ from annotation.web.corpus.forms import MineForm, UploadForm
 from slangq.accounts.models import Collection, Role
 from slangq.errors import InputError
 from slangq.jobs.models import ACTIVE
-from slangq.web.downloads import attachment
 from slangq.web.forms import errors_on, posted
 from slangq.web.views import collection_view, paginate, signed_in
 
@@ -51,7 +51,9 @@ def terms(request: HttpRequest, collection: Collection) -> HttpResponse:
 
 
 def searched(request: HttpRequest, collection: Collection) -> UsageFilter:
-    return UsageFilter(request.GET, visibility.usages_for(request.user).filter(collection=collection).order_by("pk"))
+    return UsageFilter(
+        request.GET, visibility.usages_for(request.user).filter(collection=collection).order_by("pk")
+    )
 
 
 @collection_view(Role.CURATOR)
@@ -103,7 +105,11 @@ def preview(request: HttpRequest, collection: Collection, key: str) -> HttpRespo
                 job = mine_corpus(collection, paths, options, by=signed_in(request))
                 staging.hand_over(request, key)
                 return redirect(job)
-    return render(request, "corpus/preview.html", {"form": form, "preview": shown, "paths": paths, "frame": "corpus/frame.html"})
+    return render(
+        request,
+        "corpus/preview.html",
+        {"form": form, "preview": shown, "paths": paths, "frame": "corpus/frame.html"},
+    )
 
 
 @require_POST

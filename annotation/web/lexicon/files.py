@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
+from slangq.web.downloads import attachment
 
 from annotation.lexicon import exporting
 from annotation.lexicon.jobs import import_lexicon
@@ -14,7 +15,6 @@ from annotation.web import staging
 from annotation.web.lexicon.forms import ImportForm, UploadForm
 from slangq.accounts.models import Collection, Role
 from slangq.errors import InputError
-from slangq.web.downloads import attachment
 from slangq.web.forms import errors_on, posted
 from slangq.web.views import collection_view, signed_in
 
@@ -23,7 +23,9 @@ from slangq.web.views import collection_view, signed_in
 def upload(request: HttpRequest, collection: Collection) -> HttpResponse:
     form = posted(UploadForm, request)
     if form.is_valid():
-        return redirect("lexicon:preview", collection.slug, staging.stage(request, [form.cleaned_data["file"]]))
+        return redirect(
+            "lexicon:preview", collection.slug, staging.stage(request, [form.cleaned_data["file"]])
+        )
     return render(request, "lexicon/import.html", {"form": form, "starters": STARTERS.values()})
 
 
@@ -45,14 +47,20 @@ def preview(request: HttpRequest, collection: Collection, key: str) -> HttpRespo
                 job = import_lexicon(collection, path, options, by=signed_in(request))
                 staging.hand_over(request, key)
                 return redirect(job)
-    return render(request, "lexicon/preview.html", {"form": form, "preview": shown, "paths": [path], "frame": "lexicon/frame.html"})
+    return render(
+        request,
+        "lexicon/preview.html",
+        {"form": form, "preview": shown, "paths": [path], "frame": "lexicon/frame.html"},
+    )
 
 
 @require_POST
 @collection_view(Role.CURATOR)
 def add_starter(request: HttpRequest, collection: Collection, name: str) -> HttpResponse:
     counts = install_starter(collection, name, by=signed_in(request))
-    messages.success(request, "Terms added: {added}; extended: {updated}; already here: {unchanged}.".format_map(counts))
+    messages.success(
+        request, "Terms added: {added}; extended: {updated}; already here: {unchanged}.".format_map(counts)
+    )
     return redirect("lexicon:index", collection.slug)
 
 

@@ -56,9 +56,13 @@ class NewSenseForm(forms.Form):
 
 class SenseForm(forms.Form):
     definition = definition_field(required=False)
-    is_gold = forms.BooleanField(label="Gold definition", required=False, help_text="A merge never replaces it unasked.")
+    is_gold = forms.BooleanField(
+        label="Gold definition", required=False, help_text="A merge never replaces it unasked."
+    )
     alternatives = ListField(one_a_line=True, help_text="The same meaning in other words, one a line.")
-    synonyms = ListField(help_text="Headwords, with commas between them. For a later sense, add its number: tea 2.")
+    synonyms = ListField(
+        help_text="Headwords, with commas between them. For a later sense, add its number: tea 2."
+    )
     sources = forms.ModelMultipleChoiceField(None, required=False, widget=forms.CheckboxSelectMultiple)
 
     def __init__(self, sense: Sense, **kwargs: Any) -> None:
@@ -68,7 +72,9 @@ class SenseForm(forms.Form):
             "definition": sense.definition,
             "is_gold": sense.is_gold,
             "alternatives": sense.alternatives,
-            "synonyms": [f"{each.term} {each.number}" if each.number > 1 else str(each.term) for each in synonyms],
+            "synonyms": [
+                f"{each.term} {each.number}" if each.number > 1 else str(each.term) for each in synonyms
+            ],
             "sources": sense.sources.all(),
         }
         super().__init__(initial=initial, **kwargs)
@@ -79,7 +85,10 @@ class SenseForm(forms.Form):
         for kind in Tag.Kind:
             if tags := collection.tags.filter(kind=kind):
                 self.fields[kind] = forms.ModelMultipleChoiceField(
-                    tags, required=False, widget=forms.CheckboxSelectMultiple({"class": "ticks"}), initial=sense.tags.all()
+                    tags,
+                    required=False,
+                    widget=forms.CheckboxSelectMultiple({"class": "ticks"}),
+                    initial=sense.tags.all(),
                 )
 
     def clean_synonyms(self) -> list[Sense]:
@@ -124,9 +133,13 @@ class ImportForm(ReadingForm):
     columns = [column.name for column in COLUMNS if column.name not in ("gold", "senses")]
     for_some_formats = ("labels", "branches", "language")
 
-    labels = ListField(label="Tags or categories", help_text="Take only senses with one of these: LGBTQ, Australia.")
+    labels = ListField(
+        label="Tags or categories", help_text="Take only senses with one of these: LGBTQ, Australia."
+    )
     branches = ListField(help_text="Take only what lies under these classes, with commas between them.")
-    language = forms.CharField(max_length=12, initial="en", required=False, help_text="A code, or empty for all.")
+    language = forms.CharField(
+        max_length=12, initial="en", required=False, help_text="A code, or empty for all."
+    )
     only_known = forms.BooleanField(label="Only for terms that the lexicon has already", required=False)
 
 

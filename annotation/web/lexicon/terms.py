@@ -21,7 +21,9 @@ EXAMPLES_SHOWN = 5
 
 
 def sense_or_404(collection: Collection, pk: int) -> Sense:
-    return get_object_or_404(Sense.objects.select_related("term__collection"), pk=pk, term__collection=collection)
+    return get_object_or_404(
+        Sense.objects.select_related("term__collection"), pk=pk, term__collection=collection
+    )
 
 
 @collection_view(*TEAM)
@@ -57,7 +59,9 @@ def term(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
         visibility.log_shown(signed_in(request), [usage.sentence_id for usage in sample], "a term’s page")
         context |= {
             "usages": sample,
-            "examples": visibility.examples_for(request.user).filter(sense__term=found).select_related("source")[:20],
+            "examples": visibility.examples_for(request.user)
+            .filter(sense__term=found)
+            .select_related("source")[:20],
             "counts": funnel.by_term(collection, [found])[0],
             "merges": merging.merges_in(collection).filter(sense__term=found),
         }
@@ -70,7 +74,9 @@ def new_term(request: HttpRequest, collection: Collection) -> HttpResponse:
     if form.is_valid():
         with errors_on(form):
             return redirect(editing.add_term(collection, **form.cleaned_data, by=signed_in(request)))
-    return render(request, "lexicon/form.html", {"form": form, "title": "Add a term", "label": "Add the term"})
+    return render(
+        request, "lexicon/form.html", {"form": form, "title": "Add a term", "label": "Add the term"}
+    )
 
 
 @collection_view(Role.CURATOR)
@@ -80,7 +86,9 @@ def edit_term(request: HttpRequest, collection: Collection, pk: int) -> HttpResp
     if form.is_valid():
         with errors_on(form):
             return redirect(editing.edit_term(found, **form.cleaned_data, by=signed_in(request)))
-    return render(request, "lexicon/edit_term.html", {"form": form, "term": found, "title": f"Edit “{found}”"})
+    return render(
+        request, "lexicon/edit_term.html", {"form": form, "term": found, "title": f"Edit “{found}”"}
+    )
 
 
 @require_POST

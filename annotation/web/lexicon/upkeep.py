@@ -50,7 +50,9 @@ def alternative_definitions(request: HttpRequest, collection: Collection) -> Htt
     form = posted(DraftForm, request, user=signed_in(request))
     if form.is_valid():
         with errors_on(form):
-            return redirect(alternatives.draft_alternatives(collection, **form.cleaned_data, by=signed_in(request)))
+            return redirect(
+                alternatives.draft_alternatives(collection, **form.cleaned_data, by=signed_in(request))
+            )
     context = {
         "form": form,
         "page": paginate(request, alternatives.waiting(collection), 10),
@@ -67,7 +69,9 @@ def accept_drafts(request: HttpRequest, collection: Collection, pk: int) -> Http
     if form.is_valid():
         accepted = [] if "discard" in request.POST else form.cleaned_data["accepted"]
         alternatives.accept_drafts(sense, accepted, by=signed_in(request))
-        messages.success(request, f"The drafts for “{sense.term}” are {'accepted' if accepted else 'discarded'}.")
+        messages.success(
+            request, f"The drafts for “{sense.term}” are {'accepted' if accepted else 'discarded'}."
+        )
     return redirect("lexicon:alternatives", collection.slug)
 
 
@@ -86,7 +90,11 @@ def tags(request: HttpRequest, collection: Collection) -> HttpResponse:
 
 @collection_view(Role.CURATOR)
 def edit_tag(request: HttpRequest, collection: Collection, pk: int | None = None) -> HttpResponse:
-    tag = get_object_or_404(collection.tags, pk=pk) if pk else Tag(collection=collection, kind=Tag.Kind.CATEGORY)
+    tag = (
+        get_object_or_404(collection.tags, pk=pk)
+        if pk
+        else Tag(collection=collection, kind=Tag.Kind.CATEGORY)
+    )
     title, form = f"Edit “{tag}”" if pk else "Add a label", posted(TagForm, request, instance=tag)
     if form.is_valid():
         with errors_on(form):
@@ -113,7 +121,9 @@ def add_slang_q_taxonomy(request: HttpRequest, collection: Collection) -> HttpRe
 def sources(request: HttpRequest, collection: Collection) -> HttpResponse:
     page = paginate(request, collection.sources.all())
     shown = Source.objects.filter(pk__in=[source.pk for source in page])
-    senses, sentences = (dict(shown.values_list("pk").annotate(Count(name))) for name in ("senses", "sentences"))
+    senses, sentences = (
+        dict(shown.values_list("pk").annotate(Count(name))) for name in ("senses", "sentences")
+    )
     rows = [(source, senses[source.pk], sentences[source.pk]) for source in page]
     return render(request, "lexicon/sources.html", {"page": page, "rows": rows})
 
@@ -132,4 +142,6 @@ def edit_source(request: HttpRequest, collection: Collection, pk: int | None = N
 @require_POST
 @collection_view(Role.CURATOR)
 def delete_source(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse:
-    return redirect(deleting.delete_source(get_object_or_404(collection.sources, pk=pk), by=signed_in(request)))
+    return redirect(
+        deleting.delete_source(get_object_or_404(collection.sources, pk=pk), by=signed_in(request))
+    )

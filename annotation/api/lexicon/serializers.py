@@ -1,0 +1,165 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from annotation.api.fields import ProfileName, ReadingSerializer, names
+from annotation.lexicon import exporting, merging, sources
+from annotation.lexicon.entries import LONGEST_TERM
+from annotation.lexicon.starters import STARTERS
+from annotation.models.lexicon import Change, Example, Merge, Sense, Source, Tag, Term
+
+
+class InCollection(serializers.PrimaryKeyRelatedField[Any]):
+    """An id, of something in the route's collection."""
+
+    def __init__(self, queryset: QuerySet[Any], path: str = "collection", **kwargs: Any) -> None:
+        self.path = path
+        super().__init__(queryset=queryset, pk_field=serializers.IntegerField(), **kwargs)
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return super().get_queryset().filter(**{self.path: self.context["view"].collection})
+
+
+def a_slang_sense(**kwargs: Any) -> Any:
+    return InCollection(queryset=Sense.objects.filter(is_ordinary=False), path="term__collection", **kwargs)
+
+
+class SenseSerializer(serializers.ModelSerializer[Sense]):
+    alternatives = names()
+    drafts = serializers.ListField(child=serializers.CharField(), read_only=True)
+    tags = InCollection(queryset=Tag.objects.all(), many=True, required=False)
+    sources = InCollection(queryset=Source.objects.all(), many=True, required=False)
+    synonyms = a_slang_sense(many=True, required=False)
+
+    class Meta:
+        model = Sense
+        read_only_fields = ["id", "term", "number", "is_ordinary", "merged_into"]
+        fields = [
+            *read_only_fields,
+            "definition",
+            "is_gold",
+            "alternatives",
+            "drafts",
+            "tags",
+            "sources",
+            "synonyms",
+        ]
+
+
+class NewSenseSerializer(serializers.Serializer[Any]):
+    term = InCollection(queryset=Term.objects.all())
+    definition = serializers.CharField()
+    is_ordinary = serializers.BooleanField(default=False)
+
+
+class TermSerializer(serializers.ModelSerializer[Term]):
+    variants = names()
+    senses = SenseSerializer(many=True, read_only=True)
+
+    class Meta:
+        model = Term
+        fields = ["id", "headword", "variants", "senses"]
+
+
+class NewTermSerializer(serializers.Serializer[Any]):
+    headword = serializers.CharField(max_length=LONGEST_TERM)
+    variants = names()
+    definition = serializers.CharField(required=False, allow_blank=True)
+
+
+class ExampleSerializer(serializers.ModelSerializer[Example]):
+    class Meta:
+        model = Example
+        fields = ["id", "sense", "source", "text"]
+
+
+class SourceSerializer(serializers.ModelSerializer[Source]):
+    class Meta:
+        model = Source
+        fields = ["id", *sources.FIELDS]
+
+
+class TagSerializer(serializers.ModelSerializer[Tag]):
+    class Meta:
+        model = Tag
+        fields = ["id", "kind", "name"]
+
+
+class ChangeSerializer(serializers.ModelSerializer[Change]):
+    by = serializers.CharField(source="by.username", allow_null=True, read_only=True)
+
+    class Meta:
+        model = Change
+        fields = ["id", "term", "subject", "what", "before", "after", "by", "at"]
+
+
+class MergeSerializer(serializers.ModelSerializer[Merge]):
+    sense = a_slang_sense()
+    into = a_slang_sense()
+
+    class Meta:
+        model = Merge
+        fields = ["id", "sense", "into", "similarity"]
+        read_only_fields = ["similarity"]
+
+
+class MergeJobSerializer(serializers.Serializer[Any]):
+    threshold = serializers.FloatField(default=merging.THRESHOLD)
+    replace_gold = serializers.BooleanField(default=False)
+    encoder = ProfileName(required=False)
+
+
+class LexiconFileSerializer(ReadingSerializer):
+    file = serializers.FileField()
+    only_known = serializers.BooleanField(required=False, help_text="Skip terms that the lexicon lacks.")
+    labels = names(help_text="Wiktextract: tags, topics or categories.")
+    branches = names(help_text="Ontologies: names or ids of classes.")
+    language = serializers.CharField(max_length=12, required=False, allow_blank=True)
+
+
+class LexiconFormatSerializer(serializers.Serializer[Any]):
+    format = serializers.ChoiceField([each.value for each in exporting.Format], default="jsonl")
+
+
+class StarterSerializer(serializers.Serializer[Any]):
+    name = serializers.ChoiceField(list(STARTERS))
+
+
+class ImportCountsSerializer(serializers.Serializer[Any]):
+    added = serializers.IntegerField()
+    updated = serializers.IntegerField()
+    unchanged = serializers.IntegerField()
+
+
+class FindingSerializer(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(["circular", "dependent"])
+    sense = serializers.IntegerField()
+    term = serializers.CharField()
+    definition = serializers.CharField()
+    leans_on = names()
+
+
+class DraftJobSerializer(serializers.Serializer[Any]):
+    profile = ProfileName()
+
+
+class AcceptedSerializer(serializers.Serializer[Any]):
+    accepted = names(
+        help_text="The drafts as corrected; by default all of them. An empty list discards them."
+    )
+
+
+class LengthJobSerializer(serializers.Serializer[Any]):
+    encoder = ProfileName(required=False)
+
+
+class LengthRowSerializer(serializers.Serializer[Any]):
+    place = serializers.IntegerField(help_text="1 for each sense’s longest paraphrase.")
+    count = serializers.IntegerField()
+    gold_words = serializers.FloatField()
+    words = serializers.FloatField()
+    rouge_l = serializers.FloatField()
+    rouge_l_sd = serializers.FloatField()
+    bertscore_f1 = serializers.FloatField()
+    bertscore_f1_sd = serializers.FloatField()
