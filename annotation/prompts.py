@@ -1,4 +1,4 @@
-"""The prompts of the lexicon's and the corpus's jobs. A collection may reword each, and keeps every version."""
+"""The prompts of the lexicon's and the corpus's jobs. A collection may reword each, in versions."""
 
 from dataclasses import dataclass
 

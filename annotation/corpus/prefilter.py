@@ -27,7 +27,7 @@ from slangq.jobs.work import Work
 from slangq.tiers import Tier
 
 ABILITIES = (Ability.NEXT_TOKEN, Ability.CHAT)
-# For the estimate: English under the usual tokenizers, a chat template's own tokens, and a digit with its end.
+# For the estimate: English under the usual tokenizers, a chat template, and a digit with its end.
 CHARACTERS_A_TOKEN, TOKENS_A_MESSAGE, TOKENS_A_REPLY = 4, 10, 2
 
 

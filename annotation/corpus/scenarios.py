@@ -1,4 +1,4 @@
-"""Far Out's `gen` data: a model writes scenarios for each term, and those that pass the checks become usages."""
+"""Far Out's `gen` data: a model writes scenarios for each term, and those that pass the checks are kept."""
 
 from collections import Counter, defaultdict
 

@@ -1,4 +1,4 @@
-"""Alternative definitions: a model drafts three for each sense, a person accepts them, and a check scores them."""
+"""Alternative definitions: a model drafts three a sense, a person accepts them, a check scores them."""
 
 from collections import defaultdict
 from collections.abc import Sequence

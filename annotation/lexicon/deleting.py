@@ -1,4 +1,4 @@
-"""Deleting terms, senses and sources. Whatever a round or a release depends on is refused, with the reason."""
+"""Deleting terms, senses and sources. What a round or a release depends on is refused, with the reason."""
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
