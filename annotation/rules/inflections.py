@@ -11,9 +11,11 @@ IRREGULAR_PLURALS = {"man": "men", "wife": "wives", "person": "people"}
 
 def inflections(spelling: str) -> set[str]:
     """A phrase inflects at either end: "baby gays", "glowing up"."""
-    first, *others = words = spelling.split(" ")
-    forms = {" ".join([*words[:-1], form]) for form in word_forms(words[-1])}
-    return forms | {" ".join([form, *others]) for form in word_forms(first)} if others else forms
+    if " " not in spelling:
+        return word_forms(spelling)
+    (first, _, rest), (start, _, last) = spelling.partition(" "), spelling.rpartition(" ")
+    endings = word_forms(last) or {last + "s"}  # within a phrase, even a short word is safe: "glow-ups"
+    return {f"{start} {form}" for form in endings} | {f"{form} {rest}" for form in word_forms(first)}
 
 
 def word_forms(word: str) -> set[str]:
