@@ -30,14 +30,14 @@ FILLER = "honestly my friend said that party last night was pure and we all knew
 
 
 def real_lexicon(data):
-    """The starters and GSSO's slang, filled up with Urban Dictionary's headwords."""
+    """The starters and GSSO's slang, filled up with Urban Dictionary's headwords of three letters or more."""
     for name in STARTERS:
         command("lexicon", "starter", name, "--collection", "reddit")
     command("lexicon", "import", data / "lexicons/gsso.ttl.gz", "--branch", "LGBT slang", "--collection", "reddit")
     terms = Term.objects.filter(collection__slug="reddit")
     known = set(terms.values_list("key", flat=True))
     words = {orjson.loads(line)["word"].lower() for line in UserFile(data / "corpora/urban-dictionary.jsonl").lines()}
-    more = random.Random(0).sample(sorted(words - known), TERMS - len(known))
+    more = random.Random(0).sample(sorted(word for word in words - known if len(word) > 2), TERMS - len(known))
     (SCRATCH / "more.json").write_bytes(orjson.dumps(more))
     command("lexicon", "import", SCRATCH / "more.json", "--collection", "reddit")
     return list(terms.values_list("key", flat=True))

@@ -50,13 +50,13 @@ def tidy(text: str) -> str:
 
 
 def masked(text: str) -> str:
-    if "://" in text or "www." in text or "WWW." in text:
+    if "://" in text or "ww." in text or "WW." in text:
         text = LINKS.sub(LINK, text)
     if "@" in text:
         text = HANDLES.sub(USER, EMAILS.sub(EMAIL, text))
     if HAS_BARE_LINK.search(text):
         text = BARE_LINKS.sub(LINK, text)
-    return REDDIT_USERS.sub(USER, text) if "/" in text else text
+    return REDDIT_USERS.sub(USER, text) if "u/" in text or "U/" in text or "user/" in text else text
 
 
 def without_entities(text: str) -> str:

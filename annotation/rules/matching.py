@@ -28,9 +28,10 @@ SHADOW = bytes(ord(chr(byte).lower() if byte < 128 and chr(byte).isalnum() else 
 STRETCHES = [3 * letter.encode() for letter in string.ascii_lowercase]
 REPEATS = re.compile(r"([a-z])\1+")
 SHADOW_WORD = re.compile(rb"[^ ]+")
+WIDE_GAP = 6
 JOINERS = "'’_"
 # A DFA is twice as fast, but takes a few kilobytes for each pattern.
-MOST_PATTERNS_IN_A_DFA = 20_000
+MOST_PATTERNS_IN_A_DFA = 30_000
 
 key_of = lru_cache(maxsize=50_000)(term_key)
 
@@ -97,9 +98,9 @@ def hints(pattern: bytes) -> list[bytes]:
     words = pattern.split()
     if len(words) == 1:
         return [b" %s " % words[0]]
-    first, second = max(pairwise(words), key=lambda pair: len(pair[0]) + len(pair[1]))
-    near = [b" " + first + b" " * gap + second + b" " for gap in (1, 2, 3)]
-    return [*near, b" %s    " % first, b" %s  http" % first]
+    first, second = max(pairwise(words), key=lambda pair: len(pair[0]) * len(pair[1]))
+    near = [b" " + first + b" " * gap + second + b" " for gap in range(1, WIDE_GAP)]
+    return [*near, b" " + first + b" " * WIDE_GAP, b" %s  http" % first]
 
 
 class Matcher(Generic[Key]):
