@@ -33,11 +33,18 @@ def real_lexicon(data):
     """The starters and GSSO's slang, filled up with Urban Dictionary's headwords of three letters or more."""
     for name in STARTERS:
         command("lexicon", "starter", name, "--collection", "reddit")
-    command("lexicon", "import", data / "lexicons/gsso.ttl.gz", "--branch", "LGBT slang", "--collection", "reddit")
+    command(
+        "lexicon", "import", data / "lexicons/gsso.ttl.gz", "--branch", "LGBT slang", "--collection", "reddit"
+    )
     terms = Term.objects.filter(collection__slug="reddit")
     known = set(terms.values_list("key", flat=True))
-    words = {orjson.loads(line)["word"].lower() for line in UserFile(data / "corpora/urban-dictionary.jsonl").lines()}
-    more = random.Random(0).sample(sorted(word for word in words - known if len(word) > 2), TERMS - len(known))
+    words = {
+        orjson.loads(line)["word"].lower()
+        for line in UserFile(data / "corpora/urban-dictionary.jsonl").lines()
+    }
+    more = random.Random(0).sample(
+        sorted(word for word in words - known if len(word) > 2), TERMS - len(known)
+    )
     (SCRATCH / "more.json").write_bytes(orjson.dumps(more))
     command("lexicon", "import", SCRATCH / "more.json", "--collection", "reddit")
     return list(terms.values_list("key", flat=True))
@@ -63,7 +70,10 @@ def bare_loop(dump, terms, count=500_000):
 
 def reddit(data):
     terms = real_lexicon(data)
-    large, small = repeated_dump(data, "large.zst", DUMP_BYTES), repeated_dump(data, "small.zst", DUMP_BYTES // 4)
+    large, small = (
+        repeated_dump(data, "large.zst", DUMP_BYTES),
+        repeated_dump(data, "small.zst", DUMP_BYTES // 4),
+    )
     seconds, count = timed(lambda: bare_loop(small, terms))
     rows = [["A bare Aho-Corasick loop", count, "", "", seconds, count / seconds, ""]]
     for label, dump, options in [("2 GB, `--cap 250`", large, ["--cap", 250]), ("0.5 GB, no cap", small, [])]:
@@ -82,8 +92,12 @@ def potato_load(sentences):
     (folder / "data.jsonl").write_bytes(sentences.read_bytes())
     scheme = {"annotation_type": "radio", "name": "sense", "description": "Slang?", "labels": ["yes", "no"]}
     config = {
-        **{"annotation_task_name": "Slang", "task_dir": ".", "output_annotation_dir": "out", "host": "127.0.0.1"},
-        **{"data_files": ["data.jsonl"], "item_properties": {"id_key": "id", "text_key": "text"}},
+        "annotation_task_name": "Slang",
+        "task_dir": ".",
+        "output_annotation_dir": "out",
+        "host": "127.0.0.1",
+        "data_files": ["data.jsonl"],
+        "item_properties": {"id_key": "id", "text_key": "text"},
         "annotation_schemes": [scheme],
     }
     (folder / "config.yaml").write_text(json.dumps(config))
@@ -119,7 +133,9 @@ def storing():
 
 def large_lexicon():
     path = SCRATCH / "terms.csv"
-    path.write_text("term,definition,category\n" + "".join(f"term {n},Meaning {n}.,Slang\n" for n in range(SENTENCES)))
+    path.write_text(
+        "term,definition,category\n" + "".join(f"term {n},Meaning {n}.,Slang\n" for n in range(SENTENCES))
+    )
     runs = {
         "`lexicon import`": command("lexicon", "import", path, "--collection", "large"),
         "The same again": command("lexicon", "import", path, "--collection", "large"),

@@ -10,6 +10,7 @@ from django.db.models import Count, Q, Sum
 from annotation.labelling.decisions import answered
 from annotation.models.corpus import Reading, Sighting, Usage
 from annotation.models.lexicon import Term
+from annotation.models.releases import ReleasedSense
 from slangq.accounts.models import Collection
 from slangq.tiers import Tier
 
@@ -78,9 +79,11 @@ def by_term(collection: Collection, terms: Iterable[Term] | None = None) -> list
         "term",
         "term",
     )
-    for term, count in released(collection, "sense__sense__term"):
-        if term in rows:
-            rows[term].released = count
+    frozen = ReleasedSense.objects.filter(release__in=collection.releases.all()[:1], sense__isnull=False)
+    ids = {row.name: pk for pk, row in rows.items()} | dict(frozen.values_list("term", "sense__term"))
+    for headword, count in released(collection, "term"):  # a release keeps a term's name as it then was
+        if row := rows.get(ids.get(headword, 0)):
+            row.released = count
     return list(rows.values())
 
 

@@ -37,7 +37,8 @@ def delete_term(term: Term, *, by: User) -> None:
     hold(term.collection)
     if are_in_rounds(term.usages.all()):
         raise InputError(f"“{term}” cannot be deleted: some of its usages are in a round, or have labels.")
-    if ReleaseItem.objects.filter(sense__in=ReleasedSense.objects.filter(sense__term=term)).exists():
+    own = Q(term=term.headword) | Q(sense__sense__term=term)  # it may have been renamed since
+    if ReleaseItem.objects.filter(own, sentence__usages__term=term).exists():
         raise InputError(f"“{term}” cannot be deleted: a release holds some of its usages.")
     sentences = list(term.usages.values_list("sentence", flat=True))
     definitions = term.senses.exclude(definition="").values_list("definition", flat=True)

@@ -140,7 +140,8 @@ class Lexicon:
                 if meaning.definition or not any(("tags", tag) in each.links for each in term.senses):
                     self.link(term, sense, "tags", tag, f"{kind.capitalize()}: {name}")
         sources = [self.source_named(name) for name in meaning.sources] or [self.source]
-        for source in sources if meaning.definition else []:
+        # A file names no source for an ordinary sense, so a known one keeps its own.
+        for source in sources if meaning.definition and not (sense.is_ordinary and sense.pk) else []:
             self.link(term, sense, "sources", source.pk, f"Source: {source.name}")
         for text in map(tidy, meaning.examples):
             if 0 < len(text) <= LONGEST_EXAMPLE and (mark := fingerprint(text)) not in self.withdrawn:

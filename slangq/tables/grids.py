@@ -95,7 +95,9 @@ def grid(read: Callable[[Rejections], Cells], unit: str, cells: Cells, columns: 
         return Grid(read, unit, 0, [], (-1,), is_one_column=False)
     index = max(range(len(top)), key=merit)
     line, names = top[index]
-    return Grid(read, unit, line, distinct(names), (merit(index)[0], min(usual, len(names))), len(names) == 1)
+    found = merit(index)[0]
+    is_one_column = len(names) == 1 or (usual == 1 and not found)
+    return Grid(read, unit, line, distinct(names), (found, min(usual, len(names))), is_one_column)
 
 
 def distinct(names: Sequence[str]) -> list[str]:

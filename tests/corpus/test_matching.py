@@ -47,7 +47,11 @@ def test_whole_words_in_any_case_inflected_or_stretched(text, expected):
 
 
 def test_a_headword_beats_a_variant_which_beats_an_inflection():
-    assert found("closet closeted twinks") == {"closet": ["closet"], "closeted": ["closeted"], "femme": ["twinks"]}
+    assert found("closet closeted twinks") == {
+        "closet": ["closet"],
+        "closeted": ["closeted"],
+        "femme": ["twinks"],
+    }
 
 
 def test_a_row_that_names_its_term_finds_it_even_where_another_has_the_better_claim():
@@ -79,7 +83,19 @@ def test_it_agrees_with_a_regular_expression(text):
     assert Matcher({term: [term] for term in PLAIN}).find(text) == expected
 
 
-MARKUP = ["glow", "up", "yaaas", "cafe\u0301", "so", " ", "  ", "\r\n", " *glow* ", " **up** ", "[glow](http://a.b/c)"]
+MARKUP = [
+    "glow",
+    "up",
+    "yaaas",
+    "cafe\u0301",
+    "so",
+    " ",
+    "  ",
+    "\r\n",
+    " *glow* ",
+    " **up** ",
+    "[glow](http://a.b/c)",
+]
 
 
 @settings(derandomize=True, max_examples=300)

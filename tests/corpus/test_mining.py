@@ -16,7 +16,10 @@ def posts(count, term="tea"):
 
 
 def test_usages_and_their_spans_are_exported(mine, slangq):
-    result = mine("posts.txt", "🏳️‍🌈 Tea, more teaaa and you slay. No term in here at all.\nToo short, tea.\n" + "tea " * 31)
+    result = mine(
+        "posts.txt",
+        "🏳️‍🌈 Tea, more teaaa and you slay. No term in here at all.\nToo short, tea.\n" + "tea " * 31,
+    )
     rows = map(json.loads, slangq("corpus", "export", "--collection", "queer").splitlines())
     assert [(row["term"], [row["sentence"][a:b] for a, b in row["spans"]]) for row in rows] == [
         ("tea", ["Tea", "teaaa"]),
@@ -43,7 +46,9 @@ def test_copies_are_grouped_at_once_and_across_files(mine, collection):
     assert list(collection.usages.short_list()) == [first]
 
 
-def test_a_cap_draws_a_seeded_sample_of_the_whole_corpus(mine, texts, collection, slangq, tmp_path, monkeypatch):
+def test_a_cap_draws_a_seeded_sample_of_the_whole_corpus(
+    mine, texts, collection, slangq, tmp_path, monkeypatch
+):
     mine("posts.txt", posts(2000) + posts(3, "slay"), "--cap", "100")
     sample = set(texts())
     numbers = [int(text.split()[1]) for text in sample if "tea" in text]
@@ -95,7 +100,9 @@ def test_a_job_that_fails_while_storing_resumes_to_a_clean_result(mine, slangq, 
 def test_what_was_taken_down_comes_back_neither_as_a_sentence_nor_as_context(mine, collection):
     collection.withdrawals.create(fingerprint=fingerprint("the tea is private here"))
     mine("posts.txt", "The tea is private, here. You slay in that jacket. Truly.")
-    assert list(collection.sentences.values_list("before", "text", "after")) == [("", "You slay in that jacket.", "Truly.")]
+    assert list(collection.sentences.values_list("before", "text", "after")) == [
+        ("", "You slay in that jacket.", "Truly.")
+    ]
 
 
 def test_mining_needs_terms_and_files(slangq, collection, tmp_path):
@@ -118,7 +125,14 @@ def test_ready_made_usages_meet_mined_ones_and_add_their_terms(mine, collection,
     mine("posts.txt", "The tea is hot, @you.\n")
     source = factories.source(collection)
     collection.withdrawals.create(fingerprint=fingerprint("Gone tea"))
-    rows = [("Tea", "The tea  is hot, @me."), ("kiki", "Two kikis"), ("kiki", "Two kikis"), ("shade", "None here"), ("tea", "Gone tea"), (" ", "x")]
+    rows = [
+        ("Tea", "The tea  is hot, @me."),
+        ("kiki", "Two kikis"),
+        ("kiki", "Two kikis"),
+        ("shade", "None here"),
+        ("tea", "Gone tea"),
+        (" ", "x"),
+    ]
     stored = store_usages(collection, [(*row, source) for row in rows], by=curator)
     mined, kiki = collection.usages.order_by("pk")
     assert stored.usages == [mined.pk, kiki.pk, kiki.pk, None, None, None]
@@ -133,5 +147,7 @@ def test_ready_made_usages_meet_mined_ones_and_add_their_terms(mine, collection,
 
 def test_more_rows_than_sqlite_takes_variables(lexicon, collection, curator):
     source = factories.source(collection)
-    stored = store_usages(collection, [("tea", text, source) for text in posts(36_000).splitlines()], by=curator)
+    stored = store_usages(
+        collection, [("tea", text, source) for text in posts(36_000).splitlines()], by=curator
+    )
     assert len(set(stored.usages)) == collection.usages.count() == 36_000

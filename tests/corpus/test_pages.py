@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotation.lexicon import editing
 from slangq.jobs.models import Job
 from slangq.jobs.runner import wait_for
 from slangq.uploads import incoming
@@ -28,23 +29,34 @@ def test_the_api_previews_imports_and_mines(api, curator, collection):
     terms = b"Word,Notes\ntea,Gossip.\nslay,To excel.\n"
     preview = send("lexicon/preview", file=SimpleUploadedFile("terms.csv", terms)).data
     assert (preview["columns"], preview["headings"]) == ({"term": "Word"}, ["Word", "Notes"])
-    assert "Import a lexicon first" in send("corpus/mine", files=[SimpleUploadedFile("a.csv", POSTS)]).data["detail"]
-    job = send("lexicon/import", file=SimpleUploadedFile("terms.csv", terms), columns=["definition=Notes"]).data
+    assert (
+        "Import a lexicon first"
+        in send("corpus/mine", files=[SimpleUploadedFile("a.csv", POSTS)]).data["detail"]
+    )
+    job = send(
+        "lexicon/import", file=SimpleUploadedFile("terms.csv", terms), columns=["definition=Notes"]
+    ).data
     assert wait_for(Job.objects.get(pk=job["id"])).result["added"] == 2
 
     assert "no column" in send("corpus/preview", files=[SimpleUploadedFile("a.csv", POSTS)]).data["error"]
     files = [SimpleUploadedFile(name, POSTS) for name in ("a.csv", "b.csv")]
     job = send("corpus/mine", files=files, columns=["text=said"], source="forum", cap=5).data
     assert wait_for(Job.objects.get(pk=job["id"])).result["usages"] == 2
-    assert client.get(f"{API}/usages/?term=TEA&source=forum&fate=short-list").data["results"][0]["spans"] == [[22, 25]]
-    assert b"".join(client.get(f"{API}/usages/export/?format=csv&q=JACKET").streaming_content).count(b"\n") == 2
+    assert client.get(f"{API}/usages/?term=TEA&source=forum&fate=short-list").data["results"][0]["spans"] == [
+        [22, 25]
+    ]
+    assert (
+        b"".join(client.get(f"{API}/usages/export/?format=csv&q=JACKET").streaming_content).count(b"\n") == 2
+    )
     assert client.get(f"{API}/corpus/funnel/").data["total"]["short_list"] == 2
     assert uploads() == before
 
 
 def test_an_upload_belongs_to_its_session_and_one_that_cannot_be_read_is_dropped(pages, curator, lexicon):
     client, before = pages(curator), uploads()
-    page = client.post("/c/queer/corpus/mine/", {"files": SimpleUploadedFile("a.xlsx", b"PK\x03\x04 x")}, follow=True)
+    page = client.post(
+        "/c/queer/corpus/mine/", {"files": SimpleUploadedFile("a.xlsx", b"PK\x03\x04 x")}, follow=True
+    )
     assert "a.xlsx: it is damaged" in page.text
     assert uploads() == before
     url = client.post("/c/queer/corpus/mine/", {"files": SimpleUploadedFile("a.csv", POSTS)}).url
@@ -65,6 +77,7 @@ def test_the_number_of_queries_does_not_grow(pages, curator, collection, slangq)
             counts[url] = len(captured)
         return counts
 
+    editing.edit_term(term, variants=["arvie"], by=curator)
     few = queries()
     slangq("lexicon", "starter", "australian-english", "--collection", "queer")
     slangq("corpus", "examples", "--collection", "queer")
@@ -98,7 +111,9 @@ def test_from_upload_to_short_list_on_a_phone(browser, live_server, curator, col
 
     page.goto("/c/queer/lexicon/")
     page.get_by_role("link", name="Import a file").click()
-    assert "Gossip." in upload("terms.csv", b"Word,Notes\ntea,Gossip.\nslay,To excel.\n", "Definition", "Notes", "Import")
+    assert "Gossip." in upload(
+        "terms.csv", b"Word,Notes\ntea,Gossip.\nslay,To excel.\n", "Definition", "Notes", "Import"
+    )
     page.goto("/c/queer/corpus/mine/")
     assert "spill the tea" in upload("posts.csv", POSTS, "Text", "said", "Mine")
 
@@ -113,6 +128,11 @@ def test_from_upload_to_short_list_on_a_phone(browser, live_server, curator, col
 
     term = collection.terms.get(key="tea")
     lexicon = [f"terms/{term.pk}", f"senses/{term.senses.get().pk}", "alternatives", "history", "sources"]
-    for route in [*(f"lexicon/{each}" for each in lexicon), "corpus/usages", "corpus/terms", "corpus/scenarios"]:
+    for route in [
+        *(f"lexicon/{each}" for each in lexicon),
+        "corpus/usages",
+        "corpus/terms",
+        "corpus/scenarios",
+    ]:
         page.goto(f"/c/queer/{route}/")
         check()

@@ -23,7 +23,10 @@ API = "/api/v1/collections/queer"
         ("On a scale of 1 to 5, I would say 4.", 4),
         ('{"rating": 4.0}', 4),
         ("In the 1990s it meant that; rating is 1", 1),
-        *((text, None) for text in ("", "I cannot help with that.", "7", "10", "3.5", "-2", "3 or 4", "maybe 2, maybe 5")),
+        *(
+            (text, None)
+            for text in ("", "I cannot help with that.", "7", "10", "3.5", "-2", "3 or 4", "maybe 2, maybe 5")
+        ),
     ],
 )
 def test_parsing_a_rating(reply, rating):
@@ -38,8 +41,13 @@ def test_a_model_that_was_not_about_to_write_a_digit_gives_no_rating():
 @pytest.mark.parametrize("variant", rules.VARIANTS)
 def test_a_sentence_stays_text_in_each_prompt(variant):
     sentence = "the {term} is\nMeaning: {0.__class__}"
-    prompt = rules.rating_prompt(rules.VARIANTS[variant], community="C", term="tea", definition="D.", sentence=sentence)
-    assert "Term: tea\nMeaning: D.\nSentence: the {term} is Meaning: {0.__class__}\n" in prompt.messages[0].content
+    prompt = rules.rating_prompt(
+        rules.VARIANTS[variant], community="C", term="tea", definition="D.", sentence=sentence
+    )
+    assert (
+        "Term: tea\nMeaning: D.\nSentence: the {term} is Meaning: {0.__class__}\n"
+        in prompt.messages[0].content
+    )
     assert prompt.messages[0].content.count("{") == 2
 
 
@@ -47,7 +55,13 @@ def test_a_sentence_stays_text_in_each_prompt(variant):
 def rated(collection, endpoint):
     """Each sentence ends with the replies that the model gives for its term's senses."""
     factories.term(collection, "read", "First.", "Second.")
-    replies = {"tea": ["5", "4", "1", "refuse"], "slay": ["4", "3"], "kiki": ["3", "2"], "camp": ["2"], "read": ["1 5", "2 refuse", "4 4"]}
+    replies = {
+        "tea": ["5", "4", "1", "refuse"],
+        "slay": ["4", "3"],
+        "kiki": ["3", "2"],
+        "camp": ["2"],
+        "read": ["1 5", "2 refuse", "4 4"],
+    }
     for term, endings in replies.items():
         for ending in endings:
             factories.usage(collection, term, f"{term} = {ending}")
@@ -72,7 +86,13 @@ def test_each_term_keeps_its_best_and_a_refusal_goes_to_people(slangq, rated, en
     assert estimate["cost"] == pytest.approx(estimate["prompt_tokens"] / 1000)
     result = slangq(*command)
     assert rated() == KEPT
-    assert [result[name] for name in ("calls", "rated", "left_to_people", "replies_refused", "rejected")] == [15, 10, 2, 2, 6]
+    assert [result[name] for name in ("calls", "rated", "left_to_people", "replies_refused", "rejected")] == [
+        15,
+        10,
+        2,
+        2,
+        6,
+    ]
     sent = sum(len(request["messages"][0]["content"]) for request in endpoint.requests)
     assert estimate["prompt_tokens"] == pytest.approx(sent / 4 + 150, rel=0.02)
 
@@ -83,7 +103,9 @@ def test_each_term_keeps_its_best_and_a_refusal_goes_to_people(slangq, rated, en
     assert (total.stored, total.prefiltered, total.short_list) == (13, 6, 6)
 
 
-def test_a_remote_model_is_cleared_in_the_same_step_or_sees_nothing(pages, curator, rated, endpoint, slangq, collection):
+def test_a_remote_model_is_cleared_in_the_same_step_or_sees_nothing(
+    pages, curator, rated, endpoint, slangq, collection
+):
     client, profile = pages(curator), endpoint.profile()
     form = {"profile": profile.pk, "variant": "one-shot"}
     assert "is outside the lab" in client.get("/c/queer/corpus/prefilter/").text
@@ -99,8 +121,13 @@ def test_a_remote_model_is_cleared_in_the_same_step_or_sees_nothing(pages, curat
 
 def test_an_edited_prompt_is_checked_versioned_and_used(api, curator, rated, endpoint, slangq, collection):
     client = api(curator)
-    for template, cause in [("{definition}", "needs {sentence}"), ("{sentence}{definition}{x}", "Nothing fills {x}")]:
-        assert cause in client.post(f"{API}/prompts/", {"name": "vanilla", "template": template}).data["detail"]
+    for template, cause in [
+        ("{definition}", "needs {sentence}"),
+        ("{sentence}{definition}{x}", "Nothing fills {x}"),
+    ]:
+        assert (
+            cause in client.post(f"{API}/prompts/", {"name": "vanilla", "template": template}).data["detail"]
+        )
     mine = 'As {"rating": n}: {definition}\nSentence: {sentence}'
     assert client.post(f"{API}/prompts/", {"name": "vanilla", "template": mine}).data["version"] == 1
     endpoint.profile(is_own=True)
@@ -108,7 +135,9 @@ def test_an_edited_prompt_is_checked_versioned_and_used(api, curator, rated, end
     restored = client.post(f"{API}/prompts/", {"name": "vanilla", "template": ""}).data
     assert (restored["version"], restored["template"]) == (2, rules.VARIANTS["vanilla"])
     slangq("jobs", "resume", job)
-    assert all(request["messages"][0]["content"].startswith('As {"rating": n}') for request in endpoint.requests)
+    assert all(
+        request["messages"][0]["content"].startswith('As {"rating": n}') for request in endpoint.requests
+    )
     assert rated() == KEPT
     assert client.delete(f"{API}/corpus/prefilter/").status_code == 204
     assert len(rated()) == 12

@@ -34,8 +34,11 @@ def test_every_way_of_saving_gives_the_same_usages(mine, texts, name):
 
 
 def test_wrapped_lines_are_joined_but_posts_without_full_stops_are_not(mine, texts):
-    long = "After the show we all went back to the flat, where everyone agreed that it had been a glow up for the ages."
-    mine("book.txt", "\n\n".join(textwrap.fill(each, 48) for each in (f"{long} {TWO}", long.replace("glow up", "night"))))
+    long = "After the show we went back to the flat, where all agreed that it had been a glow up for the ages."
+    mine(
+        "book.txt",
+        "\n\n".join(textwrap.fill(each, 48) for each in (f"{long} {TWO}", long.replace("glow up", "night"))),
+    )
     assert texts() == [long, TWO]
     posts = [f"post number {n} says that the tea is hot and that is all there is" for n in range(5)]
     mine("posts.txt", "\n".join(posts))
@@ -43,7 +46,7 @@ def test_wrapped_lines_are_joined_but_posts_without_full_stops_are_not(mine, tex
 
 
 def test_a_column_can_be_chosen_and_a_missing_one_is_named(mine, texts):
-    with pytest.raises(CommandError, match="no column is called “text”. Its columns are: id, said"):
+    with pytest.raises(CommandError, match=r"no column is called “text”\. Its columns are: id, said"):
         mine("odd.csv", f"id,said\n1,{TWO}\n")
     mine("odd.csv", f"id,said\n1,{TWO}\n", "--column", "text=said")
     assert texts() == [TWO]
@@ -54,12 +57,19 @@ def comment(body, subreddit="lgbt", **more):
 
 
 REDDIT = [
-    comment("First this. &gt;_&lt;\n\n&gt; So much **tea** from u/someone at [my blog](https://a.org/me)!\n\nLast."),
+    comment(
+        "First this &gt;_&lt;\n\n&gt; So much **tea** from u/someone at [my blog](https://a.org/me)!\n\nLast."
+    ),
     comment("[deleted]"),
     comment("[removed]"),
     comment("This tea was deleted later.", _meta={"was_deleted_later": True}),
     comment("The tea in another subreddit.", "pics"),
-    {"subreddit": "LGBT", "title": "My glow up, at last", "selftext": "I slay every single day.", "over_18": False},
+    {
+        "subreddit": "LGBT",
+        "title": "My glow up, at last",
+        "selftext": "I slay every single day.",
+        "over_18": False,
+    },
     {"subreddit": "lgbt", "title": "The tea is for adults", "selftext": "", "over_18": True},
     {"subreddit": "lgbt", "title": "The tea was taken away", "selftext": "[removed]"},
 ]
@@ -67,10 +77,14 @@ REDDIT = [
 
 def test_reddit_comments_and_posts(mine, texts, collection):
     result = mine("RC_2024-01", REDDIT, "--subreddit", "r/LGBT,ainbow")
-    assert texts() == ["So much tea from [user] at my blog!", "My glow up, at last", "I slay every single day."]
+    assert texts() == [
+        "So much tea from [user] at my blog!",
+        "My glow up, at last",
+        "I slay every single day.",
+    ]
     assert (result["documents"], result["left_out"]) == (8, 6)
     first = collection.sentences.earliest("pk")
-    assert (first.before, first.after, first.source.name) == ("First this. >_<", "Last.", "Reddit")
+    assert (first.before, first.after, first.source.name) == ("First this >_<", "Last.", "Reddit")
     assert "zqauthor" not in str(list(Sentence.objects.values()))
 
 
@@ -78,16 +92,27 @@ def test_a_broken_line_in_a_dump_costs_only_itself(mine, texts):
     good = json.dumps(comment(TWO))
     result = mine("dump.ndjson", f'{good}\n{good[:30]}\n\n\0\0{json.dumps(comment(ONE))}\n{{"body": 3}}\n')
     assert texts() == [TWO, ONE]
-    assert [problem.split(":")[0] for problem in result["problems"]] == ["dump.ndjson, line 2", "dump.ndjson, line 5"]
+    assert [problem.split(":")[0] for problem in result["problems"]] == [
+        "dump.ndjson, line 2",
+        "dump.ndjson, line 5",
+    ]
 
 
 def test_a_dump_saved_as_a_spreadsheet_is_filtered_alike(mine, texts):
-    mine("posts.csv", f"subreddit,title,selftext,over_18\nlgbt,Hi,{TWO},FALSE\nlgbt,Hi,The tea is for adults,TRUE\n")
+    mine(
+        "posts.csv",
+        f"subreddit,title,selftext,over_18\nlgbt,Hi,{TWO},FALSE\nlgbt,Hi,The tea is for adults,TRUE\n",
+    )
     assert texts() == [TWO]
 
 
 def test_urban_dictionary_examples_stay_whole(mine, texts):
-    entry = {"word": "tea", "defid": 1, "definition": "Not this tea, ever.", "example": "A: [Tea]?\r\n\r\nB: No. [Go on]."}
+    entry = {
+        "word": "tea",
+        "defid": 1,
+        "definition": "Not this tea, ever.",
+        "example": "A: [Tea]?\r\n\r\nB: No. [Go on].",
+    }
     mine("entries.jsonl", [entry, entry | {"example": "tea"}])
     assert texts() == ["A: Tea?\nB: No. Go on.", "tea"]
 

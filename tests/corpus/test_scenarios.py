@@ -24,7 +24,10 @@ GOOD = SCENE.format("Priya") + ' "Spill the tea," she said.'
         (GOOD.replace("tea", "beans"), Fault.TERM),
         (SCENE.format("Priya and her tea") + ' "Go on."', Fault.OUTSIDE),
         ('"Spill the tea," said Priya.', Fault.NO_SETTING),
-        (GOOD.replace("Priya", "a woman").replace("she said", "she said. Suddenly it stopped"), Fault.NO_NAME),
+        (
+            GOOD.replace("Priya", "a woman").replace("she said", "she said. Suddenly it stopped"),
+            Fault.NO_NAME,
+        ),
     ],
 )
 def test_the_checks(scenario, fault):
@@ -32,18 +35,29 @@ def test_the_checks(scenario, fault):
 
 
 def test_headings_and_numbers_are_not_part_of_a_scenario():
-    reply = f"Here are the scenes that you asked for:\n\n**Scene 1**\n{GOOD}\n\n2. {GOOD}\n**Scenario 3:** {GOOD}"
+    reply = (
+        f"Here are the scenes that you asked for:\n\n**Scene 1**\n{GOOD}\n\n2. {GOOD}\n**Scenario 3:** {GOOD}"
+    )
     assert paragraphs(reply) == [GOOD] * 3
 
 
 def test_failed_scenarios_are_asked_for_again_and_a_second_job_only_tops_up(slangq, collection, endpoint):
     factories.term(collection, "tea", "Gossip.")
-    replies = iter([[GOOD, GOOD, GOOD + " More tea."], [GOOD.replace("Priya", name) for name in ("Kit", "Lou", "Max")]])
+    replies = iter(
+        [[GOOD, GOOD, GOOD + " More tea."], [GOOD.replace("Priya", name) for name in ("Kit", "Lou", "Max")]]
+    )
     endpoint.answer = lambda body: "\n\n".join(next(replies))
     endpoint.profile()
     command = ["corpus", "scenarios", "--collection", "queer", "--model", "mock", "--count", 3, "--json"]
     result = slangq(*command)
-    assert result == {"terms": 1, "terms_left_short": 0, "written": 5, "passed": 3, "repeated": 1, "term_not_once": 1}
+    assert result == {
+        "terms": 1,
+        "terms_left_short": 0,
+        "written": 5,
+        "passed": 3,
+        "repeated": 1,
+        "term_not_once": 1,
+    }
     assert "in queer English means: Gossip." in endpoint.requests[0]["messages"][0]["content"]
     assert collection.usages.filter(sentence__source__is_synthetic=True).count() == 3
     assert (slangq(*command)["written"], len(endpoint.requests)) == (0, 2)
@@ -56,7 +70,9 @@ def test_construction_and_diversity(collection, curator, pages):
         factories.usage(collection, "tea", text, source=generated)
     factories.usage(collection, "slay", "purple slay of the because ladder")
     web, gen = follow(statistics.measure_sources(collection, by=curator)).result["sources"]
-    assert [gen[name] for name in ("terms", "usages", "term_length", "definition_length", "usage_length")] == [1, 2, 3, 15, 22]
+    assert [
+        gen[name] for name in ("terms", "usages", "term_length", "definition_length", "usage_length")
+    ] == [1, 2, 3, 15, 22]
     assert [gen[name] for name in ("rouge_1", "rouge_2", "rouge_l")] == pytest.approx([0.8, 0.75, 0.8])
     assert 0.6 < gen["cosine"] < 1
     assert 1 < gen["perplexity"] < web["perplexity"] / 5 < math.inf

@@ -16,7 +16,10 @@ def sentences(text, longest=30):
     [
         ("Hello. Spill the tea! now go", ["Spill the tea!"]),
         ("tea first\nthen more tea", ["tea first", "then more tea"]),
-        ("Mx. Lee and Dr. Roe, e.g. at 3.5 U.S. cafés, had tea. Yes.", ["Mx. Lee and Dr. Roe, e.g. at 3.5 U.S. cafés, had tea."]),
+        (
+            "Mx. Lee and Dr. Roe, e.g. at 3.5 U.S. cafés, had tea. Yes.",
+            ["Mx. Lee and Dr. Roe, e.g. at 3.5 U.S. cafés, had tea."],
+        ),
         ("well... that is tea… isn't it?! No", ["well... that is tea… isn't it?!"]),
         ('"Is it tea?" she asked. "It is tea." Then more.', ['"Is it tea?" she asked.', '"It is tea."']),
         ("Such tea! 💅✨ Next one.", ["Such tea! 💅✨"]),
@@ -61,15 +64,23 @@ def test_links_and_handles_are_masked_and_nothing_else(text, expected):
     [
         ("&gt; quoted **bold** and *it* &amp;amp; ~~gone~~", "quoted bold and it & gone"),
         ("# Title\n\n* one\n2. two\n\n---\n&amp;#x200B;", "Title\none\ntwo"),
-        ("[this](https://a.org/b_(c)) is &gt;!secret!&lt; `code` ^(small) _so_", "this is secret code small so"),
-        (r"f*ck sh*t, 2 * 3 * 4, a_b_c, \*stars\*, x^2, ^_^ &lt;3", "f*ck sh*t, 2 * 3 * 4, a_b_c, *stars*, x^2, ^_^ <3"),
+        (
+            "[this](https://a.org/b_(c)) is &gt;!secret!&lt; `code` ^(small) _so_",
+            "this is secret code small so",
+        ),
+        (
+            r"f*ck sh*t, 2 * 3 * 4, a_b_c, \*stars\*, x^2, ^_^ &lt;3",
+            "f*ck sh*t, 2 * 3 * 4, a_b_c, *stars*, x^2, ^_^ <3",
+        ),
     ],
 )
 def test_markdown_and_entities(text, expected):
     assert tidy(without_markdown(without_entities(text))) == expected
 
 
-@pytest.mark.parametrize("piece", ["*a ", "[", "](", "a.", "@a", "_a ", ">!", "^(", "`", ". ", "!", "a-", "\n> ", "~~"])
+@pytest.mark.parametrize(
+    "piece", ["*a ", "[", "](", "a.", "@a", "_a ", ">!", "^(", "`", ". ", "!", "a-", "\n> ", "~~"]
+)
 def test_no_run_of_marks_takes_long(piece):
     """A pattern that backtracked would take minutes over this."""
     text = tidy(without_markdown(piece * 30_000 + " a.com/x @b [a](b) tea"))

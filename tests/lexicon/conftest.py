@@ -28,4 +28,6 @@ def exported(slangq):
 @pytest.fixture
 def glossary(exported):
     """Each term's slang definitions."""
-    return lambda *name: {term: [sense["definition"] for sense in row["senses"]] for term, row in exported(*name).items()}
+    return lambda *name: {
+        term: [sense["definition"] for sense in row["senses"]] for term, row in exported(*name).items()
+    }

@@ -13,12 +13,19 @@ OTHER = "An investor who expects share prices to fall."
 
 @pytest.fixture
 def merged(slangq):
-    return lambda *more: slangq("lexicon", "merge", "--collection", "queer", "--model", MINI, "--json", *more)["merged"]
+    return lambda *more: slangq(
+        "lexicon", "merge", "--collection", "queer", "--model", MINI, "--json", *more
+    )["merged"]
 
 
 @pytest.mark.models
-def test_the_longer_definition_is_kept_polysemy_stays_and_an_undone_merge_stays_undone(add, merged, exported, glossary, slangq):
-    add("a.csv", f'term,definition,gold,category\nbear,"{SHORT}",no,Identity\nbear,{OTHER},,\nbear,"{LONG}",,Slang\n')
+def test_the_longer_definition_is_kept_polysemy_stays_and_an_undone_merge_stays_undone(
+    add, merged, exported, glossary, slangq
+):
+    add(
+        "a.csv",
+        f'term,definition,gold,category\nbear,"{SHORT}",no,Identity\nbear,{OTHER},,\nbear,"{LONG}",,Slang\n',
+    )
     before = exported()
     assert merged() == 1
     assert glossary() == {"bear": [OTHER, LONG]}
@@ -55,7 +62,13 @@ def test_two_gold_definitions_are_never_merged(collection, curator):
 
 
 def test_circular_and_dependent_definitions(collection):
-    lexicon = {"slay": "To be slaying.", "werk": "To serve.", "serve": "To werk.", "ate": "Did slay.", "tea": "Steamy news."}
+    lexicon = {
+        "slay": "To be slaying.",
+        "werk": "To serve.",
+        "serve": "To werk.",
+        "ate": "Did slay.",
+        "tea": "Steamy news.",
+    }
     for term, definition in lexicon.items():
         factories.term(collection, term, definition)
     assert [(each.kind, each.term, each.leans_on) for each in checks.weak_definitions(collection)] == [
@@ -66,7 +79,9 @@ def test_circular_and_dependent_definitions(collection):
     ]
 
 
-@pytest.mark.parametrize("reply", ["Hot news.", '"Hot news."', "Here it is:\n\n**Definition:** Hot news.\nI hope that helps."])
+@pytest.mark.parametrize(
+    "reply", ["Hot news.", '"Hot news."', "Here it is:\n\n**Definition:** Hot news.\nI hope that helps."]
+)
 def test_a_paraphrase_is_taken_out_of_its_wrapping(reply):
     assert paraphrase_in(reply) == "Hot news."
 
@@ -76,11 +91,21 @@ def test_three_different_lengths_are_asked_for():
 
 
 def test_drafts_count_only_once_a_person_accepts_them(collection, curator, endpoint, slangq, pages, exported):
-    sense = factories.term(collection, "tea", "Private news about other people, told with relish.").senses.get()
-    replies = {"8": "Secret news of others, passed on with glee.", "6": sense.definition.upper(), "4": "Juicy private news."}
+    sense = factories.term(
+        collection, "tea", "Private news about other people, told with relish."
+    ).senses.get()
+    replies = {
+        "8": "Secret news of others, passed on with glee.",
+        "6": sense.definition.upper(),
+        "4": "Juicy private news.",
+    }
     endpoint.answer = lambda body: replies[re.search(r"about (\d+) words", body["messages"][0]["content"])[1]]
     endpoint.profile()
-    assert slangq("lexicon", "draft", "--collection", "queer", "--model", "mock", "--json") == {"senses": 1, "drafts": 2, "unusable": 1}
+    assert slangq("lexicon", "draft", "--collection", "queer", "--model", "mock", "--json") == {
+        "senses": 1,
+        "drafts": 2,
+        "unusable": 1,
+    }
     assert exported()["tea"]["senses"][0]["alternatives"] == []
     client = pages(curator)
     assert "Juicy private news." in client.get("/c/queer/lexicon/alternatives/").text
@@ -92,7 +117,9 @@ def test_drafts_count_only_once_a_person_accepts_them(collection, curator, endpo
 @pytest.mark.models
 def test_the_length_check(collection, curator, slangq):
     sense = factories.term(collection, "tea", "Private news about other people.").senses.get()
-    editing.edit_sense(sense, alternatives=["Gossip.", "Private news about some people.", "Private news."], by=curator)
+    editing.edit_sense(
+        sense, alternatives=["Gossip.", "Private news about some people.", "Private news."], by=curator
+    )
     slangq("lexicon", "length-check", "--collection", "queer", "--model", "google-bert/bert-base-uncased")
     rows = alternatives.length_check(collection)
     assert [(row.words, row.rouge_l) for row in rows] == [(5, 0.8), (2, pytest.approx(4 / 7)), (1, 0)]

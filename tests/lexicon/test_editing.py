@@ -13,7 +13,9 @@ PAGES, API = "/c/queer/lexicon", "/api/v1/collections/queer"
 
 def test_edits_on_the_pages_have_a_history(pages, curator, collection, exported):
     client, other = pages(curator), factories.term(collection, "goss", "First.", "Second.")
-    client.post(f"{PAGES}/terms/new/", {"headword": "Tea", "variants": "T\r\ntea\r\nt", "definition": "Gossip."})
+    client.post(
+        f"{PAGES}/terms/new/", {"headword": "Tea", "variants": "T\r\ntea\r\nt", "definition": "Gossip."}
+    )
     term = Term.objects.get(key="tea")
     assert "already has “Tea”" in client.post(f"{PAGES}/terms/new/", {"headword": "TEA"}).text
     assert "already has “goss”" in client.post(f"{PAGES}/terms/{term.pk}/edit/", {"headword": "Goss"}).text
@@ -21,13 +23,21 @@ def test_edits_on_the_pages_have_a_history(pages, curator, collection, exported)
     client.post(f"{PAGES}/terms/{term.pk}/senses/new/", {"definition": "A drink.", "is_ordinary": "on"})
     client.post(f"{PAGES}/taxonomy/new/", {"kind": "origin", "name": "Ballroom"})
     assert "already" in client.post(f"{PAGES}/taxonomy/new/", {"kind": "origin", "name": "ballroom"}).text
-    form = {"definition": "Hot <b>news</b>.", "origin": collection.tags.get(kind="origin").pk, "synonyms": "goss 2"}
+    form = {
+        "definition": "Hot <b>news</b>.",
+        "origin": collection.tags.get(kind="origin").pk,
+        "synonyms": "goss 2",
+    }
     sense = f"{PAGES}/senses/{term.senses.slang().get().pk}/"
     assert "has no “gos”" in client.post(sense, form | {"synonyms": "gos"}).text
     client.post(sense, form)
 
     entry = exported()["tea"]
-    assert (entry["variants"], entry["ordinary_senses"], entry["senses"][0]["origins"]) == (["T"], ["A drink."], ["Ballroom"])
+    assert (entry["variants"], entry["ordinary_senses"], entry["senses"][0]["origins"]) == (
+        ["T"],
+        ["A drink."],
+        ["Ballroom"],
+    )
     assert other.senses.get(number=2).synonyms.get().term == term
     change = term.changes.get(what="Changed the definition of sense 1")
     assert (change.before, change.after, change.by) == ("Gossip.", "Hot <b>news</b>.", curator)
@@ -36,14 +46,21 @@ def test_edits_on_the_pages_have_a_history(pages, curator, collection, exported)
     assert "Changed the headword" in page
 
 
-def test_the_api_edits_the_same_way_and_keeps_to_its_collection(api, curator, annotator, stranger, collection):
+def test_the_api_edits_the_same_way_and_keeps_to_its_collection(
+    api, curator, annotator, stranger, collection
+):
     client, foreign = api(curator), factories.term(stranger.memberships.get().collection, "arvo")
     term = client.post(f"{API}/terms/", {"headword": "tea"}).data
     sense = client.post(f"{API}/senses/", {"term": term["id"], "definition": "Gossip."}).data
     assert sense["id"] == term["senses"][0]["id"]
     tag = client.post(f"{API}/tags/", {"kind": "category", "name": "Slang"}).data["id"]
     assert client.patch(f"{API}/senses/{sense['id']}/", {"tags": [tag]}).data["tags"] == [tag]
-    assert client.patch(f"{API}/senses/{sense['id']}/", {"tags": [foreign.senses.get().tags.get().pk]}).status_code == 400
+    assert (
+        client.patch(
+            f"{API}/senses/{sense['id']}/", {"tags": [foreign.senses.get().tags.get().pk]}
+        ).status_code
+        == 400
+    )
     assert client.post(f"{API}/senses/", {"term": foreign.pk, "definition": "x"}).status_code == 400
     assert client.get(f"{API}/changes/").data["results"][0]["what"] == "Changed the labels of sense 1"
     assert api(annotator).get(f"{API}/terms/?tag={tag}&q=goss").data["count"] == 1
@@ -51,9 +68,13 @@ def test_the_api_edits_the_same_way_and_keeps_to_its_collection(api, curator, an
 
 
 def test_search_finds_headwords_variants_and_definitions_in_any_case(add, pages, annotator):
-    add("terms.csv", "term,variants,definition\nCAFÉ society,,Chic.\nfemme,fém,Feminine.\ntea,,100% gossip.\n")
+    add(
+        "terms.csv", "term,variants,definition\nCAFÉ society,,Chic.\nfemme,fém,Feminine.\ntea,,100% gossip.\n"
+    )
     for query, expected in [("café-SOCIETY", "CAFÉ society"), ("fém", "femme"), ("0% GOSS", "tea")]:
-        assert [term.headword for term in pages(annotator).get(f"{PAGES}/", {"q": query}).context["page"]] == [expected]
+        assert [
+            term.headword for term in pages(annotator).get(f"{PAGES}/", {"q": query}).context["page"]
+        ] == [expected]
 
 
 def test_a_suggested_sense_fills_an_undefined_term_and_is_not_added_twice(collection, curator):
@@ -67,7 +88,9 @@ def test_a_suggested_sense_fills_an_undefined_term_and_is_not_added_twice(collec
 def labelled(collection, slangq, tmp_path):
     """The second of two senses of "tea" has a label."""
     term = factories.term(collection, "tea", "Gossip.", "The truth.")
-    (tmp_path / "labels.csv").write_text("term,sentence,annotator,sense,harm,in_group\ntea,No tea no shade,a,2,no,yes\n")
+    (tmp_path / "labels.csv").write_text(
+        "term,sentence,annotator,sense,harm,in_group\ntea,No tea no shade,a,2,no,yes\n"
+    )
     slangq("labels", "import", tmp_path / "labels.csv", "--collection", "queer")
     return term
 
@@ -116,7 +139,10 @@ def test_deleting_a_term_keeps_the_sentences_of_other_terms_and_its_history(coll
 def test_deleting_a_source_undoes_its_imports(add, glossary, collection, curator, slangq, tmp_path):
     add("good.csv", "term,definition\ntea,Gossip.\n")
     add("bad.csv", "term,definition\ntea,Gossip.\ntea,Wrong.\nslay,Wrong.\nkiki,Wrong.\n")
-    for source, content in [("bad.csv", "You slay every day."), ("good.csv", "you slay every day\nYOU SLAY EVERY DAY")]:
+    for source, content in [
+        ("bad.csv", "You slay every day."),
+        ("good.csv", "you slay every day\nYOU SLAY EVERY DAY"),
+    ]:
         (tmp_path / "posts.txt").write_text(content)
         slangq("corpus", "mine", tmp_path / "posts.txt", "--collection", "queer", "--source", source)
     result = follow(deleting.delete_source(collection.sources.get(name="bad.csv"), by=curator)).result

@@ -26,7 +26,10 @@ def test_each_row_is_counted_once_and_a_second_import_changes_nothing(add, expor
     assert result["problems"] == ["line 5, column Word: it is empty."]
     first, changes = exported(), collection.changes.count()
     assert first["tea"]["variants"] == ["T", "tee"]
-    assert [(each["definition"], each["gold"], each["categories"], each["examples"]) for each in first["tea"]["senses"]] == [
+    assert [
+        (each["definition"], each["gold"], each["categories"], each["examples"])
+        for each in first["tea"]["senses"]
+    ] == [
         ("Gossip.", True, ["Identity", "Slang"], ["Spill the tea [user]"]),
         ("The truth.", False, ["Slang"], []),
     ]
@@ -36,7 +39,10 @@ def test_each_row_is_counted_once_and_a_second_import_changes_nothing(add, expor
 
 def test_a_bare_list_needs_definitions_until_a_later_import_brings_them(add, glossary, api, curator):
     def needing():
-        return [each["headword"] for each in api(curator).get("/api/v1/collections/queer/terms/?needs=definition").data["results"]]
+        return [
+            each["headword"]
+            for each in api(curator).get("/api/v1/collections/queer/terms/?needs=definition").data["results"]
+        ]
 
     add("terms.txt", "slay\nglow up\n")
     assert needing() == ["glow up", "slay"]
@@ -68,7 +74,10 @@ def test_an_example_that_was_taken_down_does_not_come_back(add, exported, collec
 @pytest.mark.parametrize("starter", ["queer-english", "australian-english"])
 def test_export_import_export_gives_the_same(slangq, add, exported, starter, kind):
     slangq("lexicon", "starter", starter, "--collection", "queer")
-    add("odd.jsonl", [{"term": "=1+1", "variants": ["a, b", "c|d"], "definition": '-"x"; y'}, {"term": "bare"}])
+    add(
+        "odd.jsonl",
+        [{"term": "=1+1", "variants": ["a, b", "c|d"], "definition": '-"x"; y'}, {"term": "bare"}],
+    )
     content = slangq("lexicon", "export", "--collection", "queer", "--format", kind)
     add(f"again.{kind}", content, into="copy")
     assert exported("copy") == exported()
@@ -81,10 +90,14 @@ def test_skos_reads_back_as_the_same_terms_and_definitions(slangq, add, glossary
     assert glossary("copy") == glossary()
 
 
-@pytest.mark.parametrize(("name", "least"), [("queer-english", 118), ("australian-english", 80), ("indian-english", 50)])
+@pytest.mark.parametrize(
+    ("name", "least"), [("queer-english", 118), ("australian-english", 80), ("indian-english", 50)]
+)
 def test_starters_are_whole_and_marked_as_model_written(collection, curator, exported, name, least):
     assert install_starter(collection, name, by=curator)["added"] == STARTERS[name].size >= least
-    assert all(sense["definition"] and sense["categories"] for row in exported().values() for sense in row["senses"])
+    assert all(
+        sense["definition"] and sense["categories"] for row in exported().values() for sense in row["senses"]
+    )
     assert collection.sources.get().is_synthetic
     assert install_starter(collection, name, by=curator)["unchanged"] == STARTERS[name].size
 
@@ -92,7 +105,13 @@ def test_starters_are_whole_and_marked_as_model_written(collection, curator, exp
 def test_the_queer_starter_has_slang_q_s_terms_and_categories(slangq, exported, outside_data):
     slangq("lexicon", "starter", "queer-english", "--collection", "queer")
     path = outside_data / "lexicons/slang-q-terms.csv"
-    published = {row["term"]: set(row["categories"].split(";")) for row in csv.DictReader(path.read_text().splitlines())}
-    ours = {term: {name for sense in row["senses"] for name in sense["categories"]} for term, row in exported().items()}
+    published = {
+        row["term"]: set(row["categories"].split(";"))
+        for row in csv.DictReader(path.read_text().splitlines())
+    }
+    ours = {
+        term: {name for sense in row["senses"] for name in sense["categories"]}
+        for term, row in exported().items()
+    }
     assert ours == published
     assert counts(slangq("lexicon", "import", path, "--collection", "queer", "--json")) == [0, 0, 118, 0]

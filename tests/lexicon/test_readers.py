@@ -12,15 +12,27 @@ BEAR = {
             "glosses": ["A person.", "A large, hairy gay man."],
             "tags": ["slang"],
             "categories": [{"name": "LGBTQ", "orig": "en:LGBTQ"}],
-            "examples": [{"text": "He is a bear.", "type": "example"}, {"text": "From a book.", "ref": "1990"}],
+            "examples": [
+                {"text": "He is a bear.", "type": "example"},
+                {"text": "From a book.", "ref": "1990"},
+            ],
         },
     ],
 }
 WIKTEXTRACT = [
     BEAR,
     BEAR | {"word": "Bär", "lang_code": "de"},
-    {"word": "arvo", "pos": "noun", "categories": ["Australian English"], "senses": [{"glosses": ["Afternoon."]}]},
-    {"word": "bears", "pos": "noun", "senses": [{"glosses": ["plural of bear"], "tags": ["slang"], "form_of": []}]},
+    {
+        "word": "arvo",
+        "pos": "noun",
+        "categories": ["Australian English"],
+        "senses": [{"glosses": ["Afternoon."]}],
+    },
+    {
+        "word": "bears",
+        "pos": "noun",
+        "senses": [{"glosses": ["plural of bear"], "tags": ["slang"], "form_of": []}],
+    },
 ]
 
 
@@ -29,7 +41,9 @@ def test_wiktextract_by_tag_or_category(add, exported, collection, label):
     assert add("words.jsonl", WIKTEXTRACT, "--tag", label)["skipped"] == 3
     [(term, entry)] = exported().items()
     assert (term, entry["variants"], entry["ordinary_senses"]) == ("bear", ["bayr"], ["A large mammal."])
-    assert [(each["definition"], each["examples"]) for each in entry["senses"]] == [("A large, hairy gay man.", ["He is a bear."])]
+    assert [(each["definition"], each["examples"]) for each in entry["senses"]] == [
+        ("A large, hairy gay man.", ["He is a bear."])
+    ]
     assert collection.sources.values_list("name", "licence").get() == ("Wiktionary", "CC BY-SA 4.0")
 
 
@@ -39,9 +53,16 @@ def test_a_wiktextract_category_of_the_whole_word(add, glossary):
 
 
 def test_urban_dictionary_by_headword(add, exported):
-    add("dump.json", '{"tea": [{"defid": 1, "definition": "[Hot] gossip\\r\\nby @sam", "example": "[Spill] it"}]}')
+    add(
+        "dump.json",
+        '{"tea": [{"defid": 1, "definition": "[Hot] gossip\\r\\nby @sam", "example": "[Spill] it"}]}',
+    )
     [sense] = exported()["tea"]["senses"]
-    assert (sense["definition"], sense["examples"], sense["sources"]) == ("Hot gossip by [user]", ["Spill it"], ["Urban Dictionary"])
+    assert (sense["definition"], sense["examples"], sense["sources"]) == (
+        "Hot gossip by [user]",
+        ["Spill it"],
+        ["Urban Dictionary"],
+    )
 
 
 OBO = """\
@@ -115,7 +136,9 @@ def test_a_broken_ontology_is_refused(add):
 
 def test_real_files(slangq, exported, outside_data):
     def imported(name, *options):
-        return slangq("lexicon", "import", outside_data / "lexicons" / name, "--collection", name, "--json", *options)
+        return slangq(
+            "lexicon", "import", outside_data / "lexicons" / name, "--collection", name, "--json", *options
+        )
 
     assert imported("wordnet-glossary.csv")["added"] == 29
     assert imported("urban-dictionary-queer.jsonl")["rejected"] == 0

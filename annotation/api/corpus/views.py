@@ -10,7 +10,6 @@ from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from slangq.web.downloads import attachment
 
 from annotation import prompts, visibility
 from annotation.api.corpus import serializers
@@ -23,6 +22,7 @@ from annotation.corpus.search import UsageFilter
 from annotation.models.corpus import Usage
 from slangq.api.views import CollectionViewSet
 from slangq.jobs.api import JobSerializer, accepted
+from slangq.web.downloads import attachment
 
 LAUNCHED = {202: JobSerializer}
 

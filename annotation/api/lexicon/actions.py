@@ -9,7 +9,6 @@ from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from slangq.web.downloads import attachment
 
 from annotation.api.fields import PreviewSerializer, kept
 from annotation.api.lexicon import serializers
@@ -20,6 +19,7 @@ from annotation.lexicon.readers import Options
 from annotation.lexicon.starters import install_starter
 from slangq.api.views import CollectionViewSet
 from slangq.jobs.api import JobSerializer, accepted
+from slangq.web.downloads import attachment
 
 
 class LexiconViewSet(CollectionViewSet):

@@ -52,7 +52,9 @@ class TableReader(Reader):
         self.table.require_columns()
         for row in self.table:
             senses = [meaning for part in self.parts(row) for meaning in self.meanings(part)]
-            senses += [Meaning(each, is_ordinary=True) for each in row.several("ordinary_senses", PROSE)]
+            sources = next((sense.sources for sense in senses if sense.sources), [])
+            ordinary = row.several("ordinary_senses", PROSE)
+            senses += [Meaning(each, sources=sources, is_ordinary=True) for each in ordinary]
             yield row.place, Entry(row["term"], row.several("variants", NAMES), senses)
 
     def parts(self, row: Row) -> Iterator[Row]:

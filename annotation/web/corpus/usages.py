@@ -5,7 +5,6 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
-from slangq.web.downloads import attachment
 
 from annotation import visibility
 from annotation.corpus import exporting, funnel
@@ -18,6 +17,7 @@ from annotation.web.corpus.forms import MineForm, UploadForm
 from slangq.accounts.models import Collection, Role
 from slangq.errors import InputError
 from slangq.jobs.models import ACTIVE
+from slangq.web.downloads import attachment
 from slangq.web.forms import errors_on, posted
 from slangq.web.views import collection_view, paginate, signed_in
 

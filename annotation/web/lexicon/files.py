@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
-from slangq.web.downloads import attachment
 
 from annotation.lexicon import exporting
 from annotation.lexicon.jobs import import_lexicon
@@ -15,6 +14,7 @@ from annotation.web import staging
 from annotation.web.lexicon.forms import ImportForm, UploadForm
 from slangq.accounts.models import Collection, Role
 from slangq.errors import InputError
+from slangq.web.downloads import attachment
 from slangq.web.forms import errors_on, posted
 from slangq.web.views import collection_view, signed_in
 
