@@ -199,6 +199,7 @@ class Migration(migrations.Migration):
                 ('is_gold', models.BooleanField(default=False, help_text='A merge never replaces it unasked.')),
                 ('alternatives', models.JSONField(default=list, help_text='Paraphrases that a person has accepted.')),
                 ('drafts', models.JSONField(default=list, help_text="A model's paraphrases, waiting for a person.")),
+                ('scores', models.JSONField(default=dict, help_text="Each paraphrase's ROUGE-L and BERTScore, once checked.")),
                 ('merged_into', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='merged', to='annotation.sense')),
                 ('synonyms', models.ManyToManyField(blank=True, to='annotation.sense')),
             ],
@@ -230,7 +231,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('similarity', models.FloatField(help_text='The cosine; empty where a curator chose the pair.', null=True)),
-                ('gained', models.JSONField(help_text='The ids of the tags, sources and synonyms that `into` took over.')),
+                ('gained', models.JSONField(help_text='The ids of the tags and synonyms that `into` took over.')),
                 ('is_undone', models.BooleanField(default=False)),
                 ('into', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.sense')),
                 ('sense', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.sense')),
