@@ -34,7 +34,9 @@ def test_every_way_of_saving_gives_the_same_usages(mine, texts, name):
 
 
 def test_wrapped_lines_are_joined_but_posts_without_full_stops_are_not(mine, texts):
-    long = "After the show we went back to the flat, where all agreed that it had been a glow up for the ages."
+    long = (
+        "After the show we went back to the flat, where all agreed that it had been a glow up for the ages."
+    )
     mine(
         "book.txt",
         "\n\n".join(textwrap.fill(each, 48) for each in (f"{long} {TWO}", long.replace("glow up", "night"))),

@@ -109,7 +109,7 @@ class StatisticsJobSerializer(serializers.Serializer[Any]):
     encoder = ProfileName(required=False)
 
 
-class PromptSerializer(serializers.Serializer[Any]):
+class PromptTemplateSerializer(serializers.Serializer[Any]):
     name = serializers.ChoiceField(list(prompts.BUILT_IN))
     template = serializers.CharField(allow_blank=True, help_text="Empty for the built-in wording.")
     version = serializers.IntegerField(read_only=True, help_text="0 for the built-in wording.")

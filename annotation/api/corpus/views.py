@@ -161,7 +161,7 @@ class CorpusViewSet(CollectionViewSet):
 class PromptViewSet(CollectionViewSet):
     """The prompts of the prefilter, of scenarios and of alternative definitions."""
 
-    serializer_class = serializers.PromptSerializer
+    serializer_class = serializers.PromptTemplateSerializer
     pagination_class = None
     filter_backends = ()
 
@@ -176,6 +176,6 @@ class PromptViewSet(CollectionViewSet):
     def create(self, request: Request, **kwargs: Any) -> Response:
         """Save a new version of one."""
         saved = prompts.save_prompt(
-            self.collection, **self.parsed(serializers.PromptSerializer), by=self.user
+            self.collection, **self.parsed(serializers.PromptTemplateSerializer), by=self.user
         )
         return Response(self.get_serializer(saved).data, status=201)
