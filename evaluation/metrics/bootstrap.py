@@ -1,6 +1,7 @@
 """Seeded 95% intervals from a bootstrap over terms."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -23,12 +24,18 @@ class Scored(Protocol):
 
 
 def estimate(metric: Metric, samples: Iterable[Scored], seed: int = 0) -> Estimate:
-    return jointly(metric, [samples], lambda values: values[0], seed)
+    return average(metric, [samples], seed)
 
 
 def average(metric: Metric, cells: Iterable[Iterable[Scored]], seed: int = 0) -> Estimate:
     """Each cell, such as one model on one data set, counts the same."""
-    return jointly(metric, cells, defined_mean, seed)
+    kept = [usable(metric, cell) for cell in cells]
+    found = jointly(metric, kept, defined_mean, seed)
+    if not metric.is_share or found.value not in (0, 1):
+        return found
+    # With no hit, or no miss, all resamplings are the same, so the exact binomial bound stands in.
+    reach = 1 - 0.025 ** (1 / len({sample.cluster for cell in kept for sample in cell}))
+    return replace(found, low=max(0.0, found.value - reach), high=min(1.0, found.value + reach))
 
 
 def difference(metric: Metric, first: Iterable[Scored], second: Iterable[Scored], seed: int = 0) -> Estimate:

@@ -32,6 +32,7 @@ class Metric:
     counts: Callable[..., Sequence[float]] = as_they_are  # of a sample's scores
     # The formula is then applied to each term's own totals, and the metric is the mean over terms.
     is_over_terms: bool = False
+    is_share: bool = False  # the mean of a score that is 0 or 1
     places: int = 3
     better: Literal["higher", "lower", ""] = "higher"
     # A headline is shown in every table. The others are on the run's own page and in downloads.

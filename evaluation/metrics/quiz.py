@@ -27,5 +27,9 @@ def contamination_range(n: Any, *totals: Any) -> tuple[Any, Any]:
     return np.fmax(np.fmax(beyond_chance, found[1] / n), 0), found[0] / n
 
 
-MINIMUM = Metric("Minimum", SCORES, lambda *totals: contamination_range(*totals)[0], better="lower")
-MAXIMUM = Metric("Maximum", SCORES, lambda *totals: contamination_range(*totals)[1], better="lower")
+MINIMUM = Metric(
+    "Minimum", SCORES, lambda *totals: contamination_range(*totals)[0], is_share=True, better="lower"
+)
+MAXIMUM = Metric(
+    "Maximum", SCORES, lambda *totals: contamination_range(*totals)[1], is_share=True, better="lower"
+)

@@ -35,7 +35,7 @@ class Report:
         self.slices = [
             Slice(result.task, result.model, kind, variety, samples)
             for result in results
-            for (kind, variety), samples in by(result.samples, partial(place_of, result)).items()
+            for (kind, variety), samples in by(result.samples, partial(place_of, result.data)).items()
         ]
 
     def names(self, field: str) -> list[str]:
@@ -105,8 +105,9 @@ class Report:
         )
 
 
-def place_of(result: Result, sample: Sample) -> tuple[str, str]:
-    return sample.groups.get(KIND_OF_TEXT, ["web"])[0], sample.groups.get("variety", [result.data])[0]
+def place_of(data: str, sample: Sample) -> tuple[str, str]:
+    """Its kind of text and its variety, for which a file that names none stands itself."""
+    return sample.groups.get(KIND_OF_TEXT, ["web"])[0], sample.groups.get("variety", [data])[0]
 
 
 def report(results: Sequence[Result]) -> Iterator[Table]:

@@ -22,9 +22,14 @@ def report(results: Sequence[Result]) -> Iterator[Table]:
             yield Table(
                 title=f"Contamination{where}",
                 corner="Model",
-                columns=["Minimum", "Maximum"],
+                columns=["Minimum", "Maximum", "Sentences quizzed"],
                 rows={
-                    each.model: [each.metrics.get("minimum"), each.metrics.get("maximum")] for each in quizzes
+                    each.model: [
+                        each.metrics.get("minimum"),
+                        each.metrics.get("maximum"),
+                        sum(bool(sample.scores) for sample in each.samples),
+                    ]
+                    for each in quizzes
                 },
                 note="The share of the quizzed sentences that the model seems to know word for word.",
                 chart="heat",

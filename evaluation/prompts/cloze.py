@@ -7,6 +7,7 @@ from annotation.rules.text import term_key
 from evaluation.prompts.choices import LETTERS, parse_letter
 
 BLANK = "_____"
+LONGEST_PHRASE = 12  # in words; more is a remark, not an answer
 
 PREDICTING = """\
 A word or phrase has been taken out of the text below, and _____ marks its place. \
@@ -59,7 +60,8 @@ def parse_filling(text: str, pieces: Sequence[str]) -> str:
     if echo and (before or after):
         return echo[1].strip(EDGES)
     quoted = QUOTED.search(line)
-    return (quoted[1] or quoted[2] if quoted else line).strip(EDGES)
+    phrase = (quoted[1] or quoted[2] if quoted else line).strip(EDGES)
+    return "" if "___" in phrase or len(phrase.split()) > LONGEST_PHRASE else phrase
 
 
 def parse_option(text: str, options: Sequence[str]) -> int | None:

@@ -11,12 +11,12 @@ from django.http import Http404, StreamingHttpResponse
 
 from evaluation.models.runs import Run, StoredSample
 from evaluation.protocol.data import Sample
-from evaluation.results.downloads import TEXT_TYPES
 from evaluation.runs import access, store
 from evaluation.runs.planning import Request, plan
 from slangq.accounts.models import User
 from slangq.errors import InputError
 from slangq.tables import csv_chunks, jsonl_chunks
+from slangq.web.downloads import attachment
 
 Json = dict[str, Any]
 
@@ -120,15 +120,10 @@ def export(user: User, run: Run, wanted: Filter, ending: str) -> Iterator[bytes]
     return csv_chunks(header, map(as_cells, samples))
 
 
-def as_download(chunks: Iterable[bytes], name: str, ending: str) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": f'attachment; filename="{name}.{ending}"'}
-    return StreamingHttpResponse(chunks, content_type=f"{TEXT_TYPES[ending]}; charset=utf-8", headers=headers)
-
-
 def export_response(user: User, run: Run, wanted: Filter, ending: str) -> StreamingHttpResponse:
     if ending not in ("csv", "jsonl"):
         raise Http404("Samples come as csv or jsonl.")
-    return as_download(export(user, run, wanted, ending), f"run-{run.pk}-samples", ending)
+    return attachment(export(user, run, wanted, ending), f"run-{run.pk}-samples.{ending}")
 
 
 def prompts_for_elsewhere(request: Request, *, by: User) -> list[Json]:

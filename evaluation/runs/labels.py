@@ -1,10 +1,14 @@
 """The usages whose sense people have decided, as a run's data. It is all internal."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
 
-from annotation.labelling.decisions import decided_senses
+from annotation.corpus.prefilter import PREFILTER
+from annotation.labelling.decisions import decided_senses, labelled
 from annotation.models import lexicon
 from annotation.models.corpus import Usage
+from annotation.prompts import current_prompts
 from annotation.rules.text import digest
 from evaluation.protocol.data import Groups, Item, Sense
 from evaluation.protocol.params import Params
@@ -34,7 +38,17 @@ def categories_of_terms(collection: Collection) -> dict[str, Groups]:
 
 
 def drawn_after_filtering(collection: Collection) -> set[int]:
-    return set()
+    """The rated usages that no round had drawn before the collection's first prefilter was launched."""
+    rated = collection.usages.exclude(rating=None)
+    if first := collection.jobs.filter(kind=PREFILTER.name).order_by("pk").first():
+        rated = rated.exclude(items__round__created_at__lt=first.created_at)
+    return set(labelled(rated).values_list("pk", flat=True))
+
+
+def own_wording(collection: Collection, params: Mapping[str, Any]) -> dict[str, str]:
+    """The benchmark tests the prompt that the collection's prefilter would really use."""
+    wording = current_prompts(collection).get(params.get("variant", ""))
+    return {"prompt": wording.template} if wording and wording.version and not params["prompt"] else {}
 
 
 def load_labels(collection: Collection, params: Params) -> Loaded:

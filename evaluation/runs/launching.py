@@ -8,9 +8,11 @@ from typing import Any
 import orjson
 from django.db import transaction
 
+from annotation.visibility import curated_by
 from evaluation.catalogue import params_for, preset_named
 from evaluation.models.runs import Run, Study
 from evaluation.protocol.params import Scoring
+from evaluation.review.opening import rounds_of
 from evaluation.runs import access
 from evaluation.runs.jobs import EVALUATION
 from evaluation.runs.planning import Request, check_cap, helpers_for, plan, require_prices
@@ -149,7 +151,12 @@ def set_cap(study: Study, cap: float | None, *, by: User) -> Study:
 
 def delete(study: Study, *, by: User) -> None:
     access.require_manager(by, study)
+    reviews = rounds_of(study)
+    if reviews.exclude(collection__in=curated_by(by)).exists():
+        raise InputError("People have been asked to review this study, so only a curator can delete it.")
     if study.job:
         control.stop(study.job, Status.CANCELLED, was=(*ACTIVE, Status.PAUSED))
     discard_files(study)
-    study.delete()
+    with transaction.atomic():
+        reviews.delete()
+        study.delete()

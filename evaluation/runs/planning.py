@@ -16,6 +16,7 @@ from evaluation.protocol.params import Helper, Params
 from evaluation.protocol.preset import Part
 from evaluation.protocol.task import Chat
 from evaluation.runs import access
+from evaluation.runs.labels import own_wording
 from evaluation.runs.setups import Draw, Setup
 from evaluation.runs.sources import Loaded
 from slangq.accounts.models import Collection, User
@@ -203,6 +204,8 @@ def runs_of(request: Request, by: User) -> list[Run]:
             run.condition = getattr(params, task.condition) if task.condition else ""
             if run.profile and run.release and run.profile.trained_on == run.collection:
                 run.params["split"] = "test"
+            if run.source == Run.Source.LABELS and run.collection:
+                run.params |= own_wording(run.collection, run.params)
             runs.append(run)
     if idle := [each for each in models if each not in {run.profile for run in runs}]:
         raise InputError(f"{idle[0].name} can do no part of {request.preset or request.task}.")

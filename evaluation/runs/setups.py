@@ -18,6 +18,7 @@ from evaluation.protocol.data import Sample, Sense, seeded
 from evaluation.protocol.params import Helper, Scoring
 from evaluation.protocol.task import TESTED, Chat, Context, Round, Task
 from evaluation.runs.files import Replies, load_file
+from evaluation.runs.labels import load_labels
 from evaluation.runs.sources import Loaded, Origin, load_release, released_senses
 from slangq.errors import InputError
 from slangq.inference.interface import Ability, Message, Prompt, Reply, Status
@@ -117,8 +118,6 @@ class Setup:
         if run.release:
             return load_release(run.release, task, self.params)
         if run.source == Run.Source.LABELS and run.collection:
-            from evaluation.runs.labels import load_labels
-
             return load_labels(run.collection, self.params)
         path = task.example_file if run.source == Run.Source.EXAMPLE else file
         if path is None:

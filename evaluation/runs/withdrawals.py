@@ -4,7 +4,9 @@ from collections.abc import Collection
 
 from django.db.models import Count, F, Q
 
+from annotation.labelling.rounds import drop_subjects
 from evaluation.models.runs import Run, StoredSample
+from evaluation.questionnaires import REVIEWS
 from slangq.bulk import batched
 
 
@@ -16,4 +18,6 @@ def remove_samples(sentence_ids: Collection[int], fingerprints: Collection[int])
         samples = StoredSample.objects.filter(withdrawn)
         for run, count in samples.values_list("run").annotate(Count("pk")):
             Run.objects.filter(pk=run).update(withdrawn=F("withdrawn") + count)
+        for questionnaire in REVIEWS:
+            drop_subjects(questionnaire, list(samples.values_list("pk", flat=True)))
         samples.delete()

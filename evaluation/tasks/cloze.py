@@ -57,10 +57,10 @@ class Cloze(Task[P]):
     needs = [Ability.MASKED, Ability.CHAT]
     columns = {"term": ["word", "phrase", "slang"], "text": ["sentence", "example", "scenario"]}
     metrics = {
-        "accuracy": mean("Accuracy", "accuracy"),
+        "accuracy": mean("Accuracy", "accuracy", is_share=True),
         "similarity": mean("Similarity", "similarity"),
         "accuracy_over_terms": mean(
-            "Accuracy, mean over terms", "accuracy", is_over_terms=True, is_headline=False
+            "Accuracy, mean over terms", "accuracy", is_share=True, is_over_terms=True, is_headline=False
         ),
         "second_similarity": mean("Second similarity", "second_similarity", is_headline=False),
         "correlation": correlation(

@@ -101,7 +101,7 @@ class Definition(Task[DefinitionParams]):
     metrics = {
         "meaning": over_terms("Meaning", "meaning"),
         "similarity": over_terms("Similarity", "similarity"),
-        "sense_match": over_terms("Sense match", "sense_match"),
+        "sense_match": over_terms("Sense match", "sense_match", is_share=True),
         "rouge_l": over_terms("ROUGE-L", "rouge_l"),
         "bertscore_f1": over_terms("BERTScore F1", "bertscore_f1"),
         "judge": over_terms("Judge’s score", "judge"),
@@ -112,7 +112,7 @@ class Definition(Task[DefinitionParams]):
         "bertscore_rescaled": over_terms("BERTScore, rescaled", "bertscore_rescaled", is_headline=False),
         **{
             f"judged_{verdict}": over_terms(
-                f"Judged {verdict}", f"judged_{verdict}", is_headline=False, better=""
+                f"Judged {verdict}", f"judged_{verdict}", is_share=True, is_headline=False, better=""
             )
             for verdict in prompts.VERDICTS
         },

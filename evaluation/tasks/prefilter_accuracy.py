@@ -30,7 +30,7 @@ class PrefilterParams(Params):
         title="Labels to use",
         description="Those drawn before filtering, if there are any, or all.",
     )
-    prompt: Annotated[str, Wording(("term", "definition", "sentence"), ("community", "ordinary"))] = Field(
+    prompt: Annotated[str, Wording(("definition", "sentence"), ("term", "community", "ordinary"))] = Field(
         "", description="Your own wording, in place of the variant’s."
     )
 

@@ -8,11 +8,12 @@ from django.views.decorators.http import require_POST
 from annotation import visibility
 from evaluation.catalogue import all_presets, all_tasks
 from evaluation.models.runs import Run
-from evaluation.results.samples import as_download, prompts_for_elsewhere
+from evaluation.results.samples import prompts_for_elsewhere
 from evaluation.runs import access, forecasts, launching
 from evaluation.web.forms import LaunchForm
 from slangq.accounts.models import Collection
 from slangq.tables import jsonl_chunks
+from slangq.web.downloads import attachment
 from slangq.web.forms import errors_on, posted
 from slangq.web.views import collection_view, paginate, signed_in
 
@@ -59,9 +60,7 @@ def launch(request: HttpRequest, collection: Collection, name: str) -> HttpRespo
     if form.is_valid():
         with errors_on(form), form.request() as wanted:
             if "prompts" in request.POST:
-                return as_download(
-                    jsonl_chunks(prompts_for_elsewhere(wanted, by=by)), f"{name}-prompts", "jsonl"
-                )
+                return attachment(jsonl_chunks(prompts_for_elsewhere(wanted, by=by)), f"{name}-prompts.jsonl")
             return redirect(launching.launch(wanted, by=by))
     what = form.preset or form.tasks[0]
     context = {"form": form, "name": name, "title": what.title, "description": what.description}

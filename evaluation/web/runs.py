@@ -14,7 +14,7 @@ from evaluation.results.overviews import headlines, run_tables
 from evaluation.runs import access, launching
 from evaluation.runs.setups import settings_of
 from evaluation.web.forms import FilterForm, RescoreForm
-from evaluation.web.studies import control_context
+from evaluation.web.studies import control_context, review_context
 from slangq.web.forms import errors_on, posted
 from slangq.web.views import paginate, show_within, signed_in
 
@@ -89,7 +89,11 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "is_alone": not run.study.preset and run.study.runs.count() == 1,
         "can_retry": run.state in ("failed", "incomplete"),
     }
-    return render(request, "evaluation/run.html", context | control_context(request, run.study))
+    return render(
+        request,
+        "evaluation/run.html",
+        context | control_context(request, run.study) | review_context(run.study, [run]),
+    )
 
 
 def table(request: HttpRequest, pk: int, index: int, ending: str) -> HttpResponse:

@@ -1,14 +1,19 @@
 """A study's page, and what can be done to it."""
 
+from collections.abc import Sequence
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from evaluation.models.runs import Study
+from evaluation.models.runs import Run, Study
+from evaluation.questionnaires import REVIEWS
 from evaluation.results.downloads import table_response
 from evaluation.results.layout import lay_out_all
 from evaluation.results.overviews import listed, study_tables
+from evaluation.review.findings import METRICS_AGAINST_PEOPLE, review_tables
 from evaluation.runs import access, checks, launching
 from evaluation.web.forms import CapForm
 from slangq.errors import InputError
@@ -39,6 +44,18 @@ def control_context(request: HttpRequest, study: Study) -> dict[str, object]:
     return context | (status_context(job) if job and is_own_job else {})
 
 
+def review_context(study: Study, runs: Sequence[Run]) -> dict[str, object]:
+    """Wherever automatic metrics are shown, so is their agreement with people."""
+    layouts = lay_out_all(review_tables(study), reverse("evaluation:review", args=[study.pk]))
+    tasks = {task for each in REVIEWS.values() for task in each.tasks}
+    return {
+        "is_reviewable": any(run.task in tasks and run.finished_at and run.collection_id for run in runs),
+        "against_people": next(
+            (each for each in layouts if each.table.title == METRICS_AGAINST_PEOPLE), None
+        ),
+    }
+
+
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     study = study_or_404(request, pk)
     runs = list(listed(study.runs.all()))
@@ -50,7 +67,11 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "can_retry": any(run.state in ("failed", "incomplete") for run in runs),
         "withdrawn": sum(run.withdrawn for run in runs),
     }
-    return render(request, "evaluation/study.html", context | control_context(request, study))
+    return render(
+        request,
+        "evaluation/study.html",
+        context | control_context(request, study) | review_context(study, runs),
+    )
 
 
 def table(request: HttpRequest, pk: int, index: int, ending: str) -> HttpResponse:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from evaluation.web import launching, leaderboards, runs, studies
+from evaluation.web import launching, leaderboards, review, runs, studies
 
 TABLE = "tables/<int:index>.<slug:ending>"
 
@@ -24,6 +24,8 @@ of_study = [
     path("rescore/", studies.rescore, name="rescore-study"),
     path("cap/", studies.cap, name="cap"),
     path("check/", studies.check, name="check"),
+    path("review/", review.review, name="review"),
+    path(f"review/{TABLE}", review.table, name="review-table"),
     path("delete/", studies.delete, name="delete"),
 ]
 of_run = [

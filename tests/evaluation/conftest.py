@@ -72,3 +72,18 @@ def finish():
 def run(start):
     """Like `start`, but waits, and gives the study's first run."""
     return lambda *task, **fields: finished(start(*task, **fields)).runs.first()
+
+
+@pytest.fixture
+def weaker(endpoint, model):
+    """A second model, "weak", that knows only the terms of one category."""
+
+    def answer(body):
+        reply = knowing(body)
+        term = next(
+            (term for term, entry in GLOSSARY.items() if reply in (entry[1], f'"{term.upper()}."')), "tea"
+        )
+        return "Dunno" if body["model"] == "weak" and GLOSSARY[term][0] == "Identity" else reply
+
+    endpoint.answer = answer
+    return endpoint.profile("weak")

@@ -1,4 +1,4 @@
-"""A tiny study's text, and a stand-in model that knows it."""
+"""A tiny study's text, a stand-in model that knows it, and ways to read its tables."""
 
 import re
 
@@ -69,3 +69,11 @@ def knowing(body):
     if "_____" in prompt:
         return f'"{hidden_in(prompt).upper()}."'
     return GLOSSARY[re.search(r"Term: (.*)", prompt)[1]][1]
+
+
+def titled(tables):
+    return {table.title: table for table in tables}
+
+
+def values(table):
+    return {name: [getattr(cell, "value", cell) for cell in cells] for name, cells in table.rows.items()}

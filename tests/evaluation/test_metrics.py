@@ -4,9 +4,11 @@ import random
 import krippendorff
 import numpy as np
 import pytest
+from scipy.stats import mannwhitneyu
 
 from evaluation.metrics import formulas, quiz
 from evaluation.metrics.bootstrap import average, contrast, difference, estimate
+from evaluation.metrics.validity import auc
 from evaluation.protocol.data import Sample
 
 MEAN = formulas.mean("Mean", "x")
@@ -62,6 +64,25 @@ def test_pairing_finds_a_small_steady_gain_that_separate_intervals_hide():
     second = samples(**{f"t{number}": [number] for number in range(20)})
     gap = difference(MEAN, first, second)
     assert (gap.n, gap.low, gap.high) == (20, pytest.approx(0.1), pytest.approx(0.1))
+
+
+def test_no_hit_in_a_few_terms_is_not_certainty():
+    share = formulas.mean("Share", "x", is_share=True)
+    none, every = (estimate(share, samples(**{f"t{n}": [x, x] for n in range(10)})) for x in (0, 1))
+    assert (none.low, none.high, every.low, every.high) == pytest.approx((0, 0.3085, 0.6915, 1), abs=1e-4)
+
+
+def test_auc_equals_the_mann_whitney_statistic():
+    chance = np.random.default_rng(0)
+    right, wrong = chance.integers(3, 10, 40), chance.integers(0, 7, 60)
+    judged = [
+        (f"t{n % 20}", is_right, x)
+        for is_right, xs in [(True, right), (False, wrong)]
+        for n, x in enumerate(xs)
+    ]
+    found = auc(judged)
+    assert found.low < found.value == pytest.approx(mannwhitneyu(right, wrong).statistic / 2400)
+    assert auc(judged[:40]).value is None
 
 
 def test_cells_count_the_same_whatever_their_size():

@@ -28,6 +28,8 @@ OPTIONS = ["closet", "iron closet", "tea", "ace"]
         ("two-spirit", "two-spirit"),
         ("text message", "text message"),
         ("_____", ""),
+        ("I would spill the _____ too.", ""),
+        ("To fix the grammar I would need to see the whole of the sentence.", ""),
         ("Spill the _____, sis.", ""),
         ("", ""),
     ],

@@ -17,32 +17,9 @@ from evaluation.results.layout import lay_out
 from evaluation.results.overviews import run_tables, study_tables
 from slangq.errors import InputError
 from tests import factories
-from tests.evaluation.glossary import GLOSSARY, knowing, last
+from tests.evaluation.glossary import GLOSSARY, last, titled, values
 
 AWKWARD = r"=1+1 <b>50% & $x_1$ \input{secret}"
-
-
-def titled(tables):
-    return {table.title: table for table in tables}
-
-
-def values(table):
-    return {name: [getattr(cell, "value", cell) for cell in cells] for name, cells in table.rows.items()}
-
-
-@pytest.fixture
-def weaker(endpoint, model):
-    """A second model, "weak", that knows only the terms of one category."""
-
-    def answer(body):
-        reply = knowing(body)
-        term = next(
-            (term for term, entry in GLOSSARY.items() if reply in (entry[1], f'"{term.upper()}."')), "tea"
-        )
-        return "Dunno" if body["model"] == "weak" and GLOSSARY[term][0] == "Identity" else reply
-
-    endpoint.answer = answer
-    return endpoint.profile("weak")
 
 
 def test_the_slang_q_preset_gives_the_papers_tables(start, finish, weaker, release):
@@ -55,7 +32,7 @@ def test_the_slang_q_preset_gives_the_papers_tables(start, finish, weaker, relea
     assert list(main.rows) == ["Ceiling", "mock", "weak", "Floor"]
     assert values(main)["mock"][0] > values(main)["weak"][0] > values(main)["Floor"][0]
     assert values(tables["ROUGE-L by category"])["Identity"] == pytest.approx([0.25] * 5)
-    assert values(tables["Contamination"])["mock"] == [1, 1]
+    assert values(tables["Contamination"])["mock"] == [1, 1, 6]
 
 
 def test_the_far_out_preset_compares_tasks_kinds_of_text_and_varieties(

@@ -64,7 +64,7 @@ def test_the_form_forecasts_and_keeps_what_was_typed(pages, researcher, release,
 
 def test_a_run_can_be_repeated_with_changes(run, pages, curator):
     done, client = (
-        run("definition", conditions=["term"], settings={"limit": 3, "prompt_term": "Define {term}"}),
+        run("definition", conditions=["term"], settings={"limit": 3, "prompt_term": "Term: {term}"}),
         pages(curator),
     )
     client.post(f"{NEW}definition/", untouched(client, "definition", f"?like={done.pk}"))

@@ -89,7 +89,7 @@ def plant(world):
             for name in ("launch", "forecast")
         },
         **dict.fromkeys(["leaderboard", "publish", "unpublish"], versions),
-        **dict.fromkeys(["study", "check"], studies),
+        **dict.fromkeys(["study", "check", "review"], studies),
         **dict.fromkeys(["retry", "rescore-study", "cap", "delete"], studies[:1]),
         **dict.fromkeys(["run", "samples"], runs),
         **dict.fromkeys(["rescore", "choose-other"], runs[:1]),
@@ -98,6 +98,7 @@ def plant(world):
         "leaderboard-table": tables(versions),
         "study-table": tables(studies),
         "run-table": tables(runs),
+        "review-table": tables(studies[:1]),
         "comparison-table": tables([pair]),
     }
     api = {
@@ -108,6 +109,9 @@ def plant(world):
         **{f"study-{name}": studies[:1] for name in ("retry", "rescore", "cap")},
         **{f"run-{name}": runs for name in ("detail", "tables", "samples")},
         "run-export": exports(),
+        **{f"review-{name}": studies[:1] for name in ("detail", "tables")},
+        "review-open": [at({"kind": "verdicts"}, pk=world.studies[0].pk)],
+        "review-table": tables(studies[:1]),
         "run-compare": [pair],
         "leaderboard-table": tables(versions),
         "study-table": tables(studies[:1]),

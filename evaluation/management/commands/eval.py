@@ -20,6 +20,8 @@ from evaluation.protocol.tables import Table
 from evaluation.results import comparisons, leaderboards
 from evaluation.results import samples as sample_results
 from evaluation.results.overviews import listed, run_tables, study_tables
+from evaluation.review.findings import review_tables
+from evaluation.review.opening import MOST_REPLIES, open_review
 from evaluation.runs import checks, forecasts, launching, planning
 from slangq.management.base import AsJson, CollectionName
 
@@ -252,6 +254,31 @@ class Command(EvaluationCommand):
         checks.correct(found, checks.corrections_in(file) if file else {}, by=self.user, approve=approve)
         if approve:
             self.conclude(found, as_json)
+
+    @command()
+    def review(
+        self,
+        study: int,
+        kind: Annotated[str, Option("--open", help="Open a round: “verdicts” or “errors”.")] = "",
+        run: Annotated[
+            list[int] | None, Option(help="The runs to review; by default the paper’s choice.")
+        ] = None,
+        size: Annotated[int | None, Option(min=1, max=MOST_REPLIES, help="Replies from each run.")] = None,
+        overlap: int = 1,
+        out: Folder = None,
+        as_json: AsJson = False,
+    ) -> None:
+        """Show what people found in a study's replies, or open a labelling round on them."""
+        found = study_numbered(study)
+        if kind:
+            opened = open_review(found, kind, by=self.user, runs=run or [], size=size, overlap=overlap)
+            self.report(
+                {"rounds": [each.pk for each in opened], "items": sum(each.size for each in opened)}, as_json
+            )
+        elif tables := review_tables(found):
+            self.show_tables(tables, as_json, out)
+        else:
+            self.say("No reply of this study has all its answers yet. --open starts a review.")
 
     @command()
     def delete(self, study: int) -> None:

@@ -1,0 +1,1 @@
+"""People's review of what models wrote, through the labelling queue."""
