@@ -152,11 +152,11 @@ def test_only_a_curator_deletes_a_study_that_is_under_review(run, curator, resea
 
 
 @pytest.fixture
-def label(collection, annotator, curator, model, endpoint):
+def label(collection, release, annotator, curator, model, endpoint):
     """label(*sentences) has people find the slang sense by "gossip". The model goes by "hot"."""
     clearances.clear(model, collection, "internal", by=curator)
     endpoint.answer = lambda body: "5" if "hot" in last(body).partition("Sentence:")[2] else "1"
-    sense = str(factories.term(collection, "tea", "News.").senses.get().pk)
+    sense = str(collection.terms.get(headword="tea").senses.get().pk)
 
     def decide(*texts):
         usages = [factories.usage(collection, "tea", text).pk for text in texts]
@@ -200,4 +200,4 @@ def test_the_benchmark_uses_the_collections_own_wording(run, label, collection, 
     label("hot tea and gossip", "green tea")
     save_prompt(collection, "contextual", "Ours. Is it {definition}? Sentence: {sentence}", by=curator)
     assert run("prefilter-accuracy").estimates["f1"].value == 1
-    assert all(last(each).startswith("Ours. Is it News.?") for each in endpoint.requests)
+    assert all(last(each).startswith("Ours. Is it What tea means.?") for each in endpoint.requests)
