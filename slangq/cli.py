@@ -21,6 +21,7 @@ Usage: slangq COMMAND [--help]
   profile     Set up the models that runs use
   eval        Run evaluations and read their samples
   score       Score definitions written elsewhere
+  report      Gather a model’s results on one page
   jobs        List, cancel and resume background jobs
   account     Give roles, sign-in links and API tokens
   backup      Write the database and the uploads to one file

@@ -17,27 +17,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name='Study',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('exhibits', models.TextField(default='[]')),
-                ('title', models.CharField(max_length=200)),
-                ('preset', models.CharField(blank=True, max_length=40)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('signature', models.CharField(help_text='Tells a repeated launch from a new one.', max_length=64)),
-                ('files', models.JSONField(default=dict, help_text='Where its data and replies are, until they are read.')),
-                ('cap', models.FloatField(help_text="The most to spend, in the currency of the models' prices.", null=True)),
-                ('spent', models.FloatField(default=0)),
-                ('is_checked', models.BooleanField(default=False, help_text='A person has approved its Check rounds.')),
-                ('collection', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='studies', to='accounts.collection')),
-                ('created_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('job', models.ForeignKey(help_text='The newest.', null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='jobs.job')),
-            ],
-            options={
-                'ordering': ['-pk'],
-            },
-        ),
-        migrations.CreateModel(
             name='Run',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -66,11 +45,46 @@ class Migration(migrations.Migration):
                 ('collection', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='accounts.collection')),
                 ('profile', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='inference.profile')),
                 ('release', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='annotation.release')),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='evaluation.study')),
             ],
             options={
                 'ordering': ['pk'],
             },
+        ),
+        migrations.CreateModel(
+            name='Checkpoint',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('rate', models.FloatField(help_text='Empty for the one that holds whichever rate is best.', null=True)),
+                ('profile', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='checkpoint', to='inference.profile')),
+                ('release', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotation.release')),
+                ('run', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='checkpoints', to='evaluation.run')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Study',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('exhibits', models.TextField(default='[]')),
+                ('title', models.CharField(max_length=200)),
+                ('preset', models.CharField(blank=True, max_length=40)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('signature', models.CharField(help_text='Tells a repeated launch from a new one.', max_length=64)),
+                ('files', models.JSONField(default=dict, help_text='Where its data and replies are, until they are read.')),
+                ('cap', models.FloatField(help_text="The most to spend, in the currency of the models' prices.", null=True)),
+                ('spent', models.FloatField(default=0)),
+                ('is_checked', models.BooleanField(default=False, help_text='A person has approved its Check rounds.')),
+                ('collection', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='studies', to='accounts.collection')),
+                ('created_by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('job', models.ForeignKey(help_text='The newest.', null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='jobs.job')),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.AddField(
+            model_name='run',
+            name='study',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='evaluation.study'),
         ),
         migrations.CreateModel(
             name='StoredSample',

@@ -1,5 +1,5 @@
 """A module for each subject. Import from the module; this only makes Django see them all."""
 
-from evaluation.models import runs
+from evaluation.models import pretraining, runs
 
-__all__ = ["runs"]
+__all__ = ["pretraining", "runs"]

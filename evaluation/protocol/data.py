@@ -120,6 +120,8 @@ def merged(usages: Sequence[Item]) -> Item:
         for kind, names in usage.groups.items():
             groups.setdefault(kind, set()).update(names)
     first = usages[0]
+    if len(usages) > 1:
+        groups["term"] = {usage.term for usage in usages}
     spans = sorted(span for usage in usages for span in usage.spans)
     in_order = {kind: sorted(names) for kind, names in groups.items()}
     return Item(

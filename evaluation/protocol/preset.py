@@ -29,6 +29,7 @@ class Result:
     seed: int
     metrics: Mapping[str, Estimate]
     load: Callable[[], Sequence[Sample]]
+    trained_from: str = ""  # the base model, if this study trained the model
 
     @cached_property
     def samples(self) -> Sequence[Sample]:

@@ -56,7 +56,14 @@ class Check(BaseRound):
     lines: Callable[[Sample], list[str]]
 
 
-Round = Chat | Compute | Check
+@dataclass(frozen=True)
+class Train(BaseRound):
+    """The tested model is trained at this learning rate. Only the `pretraining` task has such rounds."""
+
+    rate: float
+
+
+Round = Chat | Compute | Check | Train
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,7 @@ class Task(Generic[P]):
     params_class: ClassVar[type[Params]] = Params
     # The model must have one of these, and the first that it has is used. Empty for a task with no model.
     needs: ClassVar[Sequence[Ability]] = ()
+    model_setting: ClassVar[str] = ""  # if it needs none: the Helper parameter that a chosen model fills
     # The parameter, a Literal, that a study may vary.
     condition: ClassVar[str] = ""
     # "audit" adds a release's harmful items, whose figures a researcher may see but not their text.

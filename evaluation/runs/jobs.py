@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from annotation.models.releases import Release
 from evaluation.models.runs import Run, Study
+from evaluation.pretraining.training import train
 from evaluation.runs import access, store, summaries
 from evaluation.runs.rounds import chunks_of, do_chunk
 from evaluation.runs.setups import Setup
@@ -134,6 +135,10 @@ def plan_stage(stage: Stage, job: Job) -> list[dict[str, Any]]:
     return [payload for _, payload in sorted(chunks, key=itemgetter(0))]
 
 
+def plan_training(stage: Stage, job: Job) -> list[dict[str, Any]]:
+    return [{"run": run, "round": stage["round"]} for run in stage["runs"]]
+
+
 def wait_for_check(work: Work) -> None:
     study = study_of(work.job)
     if not study.is_checked:
@@ -159,7 +164,8 @@ def report(work: Work) -> None:
 
 def steps(job: Job) -> list[Step]:
     def of_stage(stage: Stage) -> Iterator[Step]:
-        yield Step(stage["label"], on_its_run(do_chunk), partial(plan_stage, stage), Queue(stage["queue"]))
+        do, plan = (train, plan_training) if stage["is_training"] else (do_chunk, plan_stage)
+        yield Step(stage["label"], on_its_run(do), partial(plan, stage), Queue(stage["queue"]))
         if stage["is_check"]:
             yield Step("Waiting for the check", wait_for_check)
 

@@ -10,7 +10,9 @@ from django.db import transaction
 
 from annotation.visibility import curated_by
 from evaluation.catalogue import params_for, preset_named
+from evaluation.models.pretraining import Checkpoint
 from evaluation.models.runs import Run, Study
+from evaluation.pretraining import checkpoints
 from evaluation.protocol.params import Scoring
 from evaluation.review.opening import rounds_of
 from evaluation.runs import access
@@ -47,12 +49,14 @@ def launch(request: Request, *, by: User) -> Study:
         )
         for run in runs:
             run.study = study
+        to_train = checkpoints.save_profiles(runs)
         start(study, Run.objects.bulk_create(runs), by)
+        Checkpoint.objects.bulk_create(to_train)
     return study
 
 
 def title_of(request: Request, runs: Sequence[Run]) -> str:
-    models = list(dict.fromkeys(run.model for run in runs if run.model))
+    models = list(dict.fromkeys(run.model for run in runs if run.model and not checkpoints.base_of(run)))
     what = preset_named(request.preset).title if request.preset else request.task
     return f"{what} on {models[0] if len(models) == 1 else f'{len(models)} models'}" if models else what
 
@@ -157,6 +161,8 @@ def delete(study: Study, *, by: User) -> None:
     if study.job:
         control.stop(study.job, Status.CANCELLED, was=(*ACTIVE, Status.PAUSED))
     discard_files(study)
+    untrained = checkpoints.unfinished_in(study)
     with transaction.atomic():
         reviews.delete()
         study.delete()
+        checkpoints.discard(untrained, by=by)

@@ -12,6 +12,7 @@ from annotation import visibility
 from annotation.models.releases import Release
 from evaluation.catalogue import TaskClass, conditions_of, look_up, params_for, preset_named, task_named
 from evaluation.models.runs import Run
+from evaluation.pretraining.checkpoints import TRAINING, with_checkpoints
 from evaluation.protocol.params import Helper, Params
 from evaluation.protocol.preset import Part
 from evaluation.protocol.task import Chat
@@ -51,6 +52,8 @@ class Request:
 
     def __post_init__(self) -> None:
         self.is_elsewhere |= self.replies is not None
+        if self.task == TRAINING:  # its preset adds the tests before and after
+            self.task, self.preset = "", TRAINING
 
     @property
     def home(self) -> Collection | None:
@@ -182,8 +185,16 @@ def subjects(request: Request, task: TaskClass, models: Sequence[Profile]) -> li
     ]
 
 
+def with_model_as_setting(request: Request) -> Request:
+    if not request.task or not request.models or not (name := task_named(request.task).model_setting):
+        return request
+    if len(request.models) > 1:
+        raise InputError(f"{request.task} takes one model at a time.")
+    return replace(request, models=(), settings={**request.settings, name: request.models[0]})
+
+
 def runs_of(request: Request, by: User) -> list[Run]:
-    parts = parts_of(request)
+    parts, request = parts_of(request), with_model_as_setting(request)
     check_settings(parts, request.settings)
     names = [] if request.is_elsewhere else request.models
     models = list(dict.fromkeys(profiles.profile_named(name, by) for name in names))
@@ -209,6 +220,7 @@ def runs_of(request: Request, by: User) -> list[Run]:
             runs.append(run)
     if idle := [each for each in models if each not in {run.profile for run in runs}]:
         raise InputError(f"{idle[0].name} can do no part of {request.preset or request.task}.")
+    runs = with_checkpoints(runs, is_optional=request.preset != TRAINING)
     if len(runs) > MOST_RUNS:
         raise InputError(f"That makes {len(runs):,} runs, and a study may have {MOST_RUNS}.")
     return runs

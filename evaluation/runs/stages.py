@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
-from evaluation.protocol.task import TESTED, Check, Round
+from evaluation.protocol.task import TESTED, Check, Round, Train
 from evaluation.runs.setups import Setup
 from slangq.jobs.models import Queue
 
@@ -16,6 +16,7 @@ class Stage(TypedDict):
     round: str
     runs: list[int]
     is_check: bool
+    is_training: bool
 
 
 def placed(setup: Setup) -> Iterator[tuple[tuple[int, ...], Round]]:
@@ -52,6 +53,7 @@ def stages_of(setups: Iterable[Setup], *, only_scoring: bool = False) -> list[St
                 round=round.name,
                 runs=[],
                 is_check=is_check,
+                is_training=isinstance(round, Train),
             )
             key = (place, profile.pk if profile else 0, round.name, is_check)
             stages.setdefault(key, stage)["runs"].append(setup.run.pk)

@@ -12,6 +12,7 @@ from evaluation.catalogue import all_presets
 from evaluation.metrics.bootstrap import estimate
 from evaluation.metrics.breakdowns import breakdowns
 from evaluation.models.runs import Run, Study
+from evaluation.pretraining.checkpoints import base_of
 from evaluation.protocol.data import Sample
 from evaluation.protocol.preset import Result
 from evaluation.protocol.tables import EXHIBITS, Exhibit
@@ -64,7 +65,9 @@ def summarise_run(setup: Setup) -> None:
 
 def result_of(run: Run) -> Result:
     load = partial(store.scored, run)
-    return Result(run.task, run.model, run.condition, run.data, run.params["seed"], run.estimates, load)
+    return Result(
+        run.task, run.model, run.condition, run.data, run.params["seed"], run.estimates, load, base_of(run)
+    )
 
 
 def summarise_study(study: Study) -> None:

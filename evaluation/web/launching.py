@@ -38,6 +38,7 @@ def choose(request: HttpRequest, collection: Collection) -> HttpResponse:
     tasks = [
         {"name": each.name, "title": each.title, "description": each.description}
         for each in all_tasks().values()
+        if each.name not in all_presets()
     ]
     return render(request, "evaluation/choose.html", {"presets": all_presets().values(), "tasks": tasks})
 

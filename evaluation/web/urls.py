@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from evaluation.web import launching, leaderboards, review, runs, studies
+from evaluation.web import launching, leaderboards, reports, review, runs, studies
 
 TABLE = "tables/<int:index>.<slug:ending>"
 
@@ -9,6 +9,9 @@ in_collection = [
     path("new/", launching.choose, name="choose"),
     path("new/<slug:name>/", launching.launch, name="launch"),
     path("new/<slug:name>/forecast/", launching.forecast, name="forecast"),
+    path("reports/", reports.index, name="reports"),
+    path("reports/<int:pk>/", reports.detail, name="report"),
+    path("reports/<int:pk>.<slug:ending>", reports.detail, name="report-file"),
     path("leaderboard/", leaderboards.detail, name="newest-leaderboard"),
     path("leaderboard/<int:version>/", leaderboards.detail, name="leaderboard"),
     path(f"leaderboard/<int:version>/{TABLE}", leaderboards.table, name="leaderboard-table"),

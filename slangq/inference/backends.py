@@ -62,6 +62,8 @@ def source_of(profile: Profile) -> Source:
             f"{profile} is a local model, which needs slangq’s “models” extra. "
             'In slangq’s folder, run: pip install ".[models]"'
         )
+    if not profile.is_ready:
+        raise InputError(f"The training of {profile} has not finished.")
     is_fasttext = profile.kind == Kind.FASTTEXT
     return Source(
         model=profile.location,

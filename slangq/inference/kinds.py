@@ -5,6 +5,7 @@ from typing import Any
 from django.db import models
 
 from slangq.errors import InputError
+from slangq.inference.classifiers import DCLM, DETOXIFY, DOLMA, TOXIGEN_HATEBERT, TOXIGEN_ROBERTA
 from slangq.inference.hub import FASTTEXT_ENDINGS, is_path, model_file, require_path, settings_in
 from slangq.inference.interface import Ability
 
@@ -37,12 +38,6 @@ NEEDED = {
     Ability.ENCODER: "an encoder",
     Ability.CLASSIFIER: "a classifier",
 }
-
-DETOXIFY = "unitary/toxic-bert"
-TOXIGEN_ROBERTA = "tomh/toxigen_roberta"
-TOXIGEN_HATEBERT = "tomh/toxigen_hatebert"
-DOLMA = "allenai/dolma-jigsaw-fasttext-bigrams-hatespeech"
-DCLM = "mlfoundations/fasttext-oh-eli5"
 
 # Hub ids, with the fields of their profiles.
 KNOWN: dict[str, dict[str, Any]] = {

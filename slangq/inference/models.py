@@ -1,3 +1,4 @@
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -11,6 +12,7 @@ from slangq.inference.interface import Ability
 from slangq.inference.kinds import ABILITIES, Kind
 from slangq.jobs.models import Job, Queue
 from slangq.tiers import TIER_CHOICES, Tier
+from slangq.uploads import incoming
 
 LOCAL_CHUNK_SIZE = 128
 # A chunk ends with its slowest request, so it holds enough of them for that wait to count for little.
@@ -104,6 +106,8 @@ class Profile(models.Model):
     # A checkpoint belongs to the collection that it was trained on, and has the tier of that text.
     trained_on = models.ForeignKey(Collection, models.PROTECT, null=True, blank=True, related_name="+")
     tier = models.CharField(max_length=10, choices=TIER_CHOICES, default=Tier.PUBLIC.value)
+    trained_from = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    is_ready = models.BooleanField(default=True, help_text="A checkpoint is not, until it has been trained.")
 
     class Meta:
         ordering = ["name"]
@@ -118,6 +122,11 @@ class Profile(models.Model):
     def location(self) -> str:
         """A checkpoint's path is relative to the uploads, so that it survives a restore elsewhere."""
         return str(settings.MEDIA_ROOT / self.model) if self.trained_on_id else self.model
+
+    @property
+    def scratch(self) -> Path:
+        """What a checkpoint's training needs to carry on after a crash."""
+        return incoming() / f"training-{Path(self.model).name}"
 
     @property
     def abilities(self) -> tuple[Ability, ...]:

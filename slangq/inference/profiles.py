@@ -1,6 +1,8 @@
 """Finding, adding and changing model profiles."""
 
 import math
+import shutil
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -46,7 +48,7 @@ OWN_FIELDS = {
 def profiles_for(user: User, *abilities: Ability) -> QuerySet[Profile]:
     """The profiles that the user may run, with any of `abilities`."""
     kinds = [kind for kind, has in ABILITIES.items() if not abilities or set(has) & set(abilities)]
-    profiles = Profile.objects.filter(kind__in=kinds)
+    profiles = Profile.objects.filter(kind__in=kinds, is_ready=True)
     if user.is_superuser:
         return profiles
     worked_in = collections_for(user, Role.CURATOR, Role.RESEARCHER)
@@ -140,6 +142,9 @@ def delete_profile(profile: Profile, *, by: User) -> None:
     except ProtectedError:
         raise InputError(f"Results refer to {profile}, so it cannot be deleted.") from None
     audit.record(by, None, "profile.deleted", profile)
+    if profile.trained_on_id:
+        for folder in (profile.location, profile.scratch):
+            transaction.on_commit(partial(shutil.rmtree, folder, ignore_errors=True))
 
 
 def destination(profile: Profile) -> tuple[object, ...]:

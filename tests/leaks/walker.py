@@ -34,7 +34,8 @@ def planted():
     world = World()
     world.visits = {}
     for area in AREAS:
-        world.visits |= import_module(f"tests.leaks.{area}").plant(world)
+        for name, visits in import_module(f"tests.leaks.{area}").plant(world).items():
+            world.visits.setdefault(name, []).extend(visits)
     return world
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from transformers import AutoModelForCausalLM
 
@@ -31,6 +31,11 @@ def windows(network: Network, ids: Ids) -> Iterator[Window]:
         yield Window(read[max(end - size, 0) : end], ids[start:end])
 
 
+def inputs_for(network: Network, batch: Sequence[Window]) -> dict[str, Any]:
+    """No token looks to its right, so the padding there needs no mask."""
+    return {"input_ids": network.padded([window.inputs for window in batch])["input_ids"], "use_cache": False}
+
+
 def places_in(batch: Sequence[Window]) -> list[tuple[int, int]]:
     return [
         (row, position)
@@ -46,13 +51,8 @@ def score(network: Network, texts: Sequence[str], progress: Progress) -> list[Sc
 
     def compute(indices: list[int]) -> list[list[float]]:
         batch = [pieces[index] for index in indices]
-        # No token looks to its right, so the padding there needs no mask.
-        inputs = {
-            "input_ids": network.padded([each.inputs for each in batch])["input_ids"],
-            "use_cache": False,
-        }
         targets = [target for window in batch for target in window.targets]
-        values = iter(network.log_probabilities(inputs, places_in(batch), targets))
+        values = iter(network.log_probabilities(inputs_for(network, batch), places_in(batch), targets))
         return [list(islice(values, len(window.targets))) for window in batch]
 
     results = network.batches.map([len(window.inputs) for window in pieces], compute, progress)

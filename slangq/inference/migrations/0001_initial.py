@@ -42,7 +42,9 @@ class Migration(migrations.Migration):
                 ('activation', models.CharField(blank=True, choices=[('sigmoid', 'Sigmoid'), ('softmax', 'Softmax')], help_text='Of a classifier. Left blank, the model’s configuration decides.', max_length=8)),
                 ('label', models.CharField(blank=True, help_text='Of a classifier: its name or its index, such as “toxic” or 1.', max_length=100, verbose_name='label of interest')),
                 ('tier', models.CharField(choices=[('public', 'Public'), ('restricted', 'Restricted'), ('internal', 'Internal')], default='public', max_length=10)),
+                ('is_ready', models.BooleanField(default=True, help_text='A checkpoint is not, until it has been trained.')),
                 ('last_test', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='jobs.job')),
+                ('trained_from', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='inference.profile')),
                 ('trained_on', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='accounts.collection')),
             ],
             options={

@@ -1,0 +1,1 @@
+"""Continued pretraining: the checkpoints that a study makes, and the step that trains them."""

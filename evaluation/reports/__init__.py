@@ -1,0 +1,1 @@
+"""A one-page report on a model, from its results in every task."""

@@ -1,0 +1,209 @@
+"""Scoring and generation against Transformers' own, one text at a time, on tiny models of several families."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from slangq.errors import InputError
+from slangq.inference.backends import unwatched
+from slangq.inference.interface import Message, Prompt
+from slangq.inference.local import loading, network
+from slangq.inference.local.causal import CausalModel
+from slangq.inference.local.chat import LocalChat
+from slangq.inference.local.source import Source
+from tests.tiny_models import TEMPLATE, byte_tokenizer, causal_model
+
+pytestmark = pytest.mark.models
+
+FAMILIES = {
+    "llama": {},
+    "gpt2": {},
+    "mistral": {"sliding_window": 40},
+    "granite": {"logits_scaling": 4.0},
+    "lfm2": {"layer_types": ["conv", "full_attention"]},
+}
+TEXTS = ["Spill the tea, sis.", "", "x", "Yaas 🏳️‍🌈 queen", "Spill the tea, sis."]
+
+
+@pytest.fixture(scope="module", params=FAMILIES)
+def folder(request, tmp_path_factory):
+    # Large weights make each token matter, and with many ids to end on, replies end at different steps.
+    options = {"initializer_range": 0.3, "eos_token_id": list(range(1, 8))} | FAMILIES[request.param]
+    return causal_model(tmp_path_factory.mktemp(request.param), request.param, **options)
+
+
+@pytest.fixture
+def llama(tmp_path):
+    return causal_model(tmp_path, initializer_range=0.3)
+
+
+def plain_scores(folder, ids):
+    logits = AutoModelForCausalLM.from_pretrained(folder)(torch.tensor([ids[:-1]])).logits[0]
+    return logits.log_softmax(1)[range(len(ids) - 1), ids[1:]].tolist()
+
+
+def score(folder, texts):
+    return CausalModel(Source(folder), unwatched).score(texts)
+
+
+def prompt(text, **options):
+    return Prompt(
+        (Message("system", "Define the word."), Message("user", text)), **{"max_tokens": 24} | options
+    )
+
+
+def replies(chat, prompts):
+    found = dict(each for some in chat.answers(prompts) for each in some)
+    return [found[index] for index in range(len(prompts))]
+
+
+def test_scores_are_the_models_own_however_the_output_layer_is_sliced(folder, monkeypatch):
+    monkeypatch.setitem(network.LOGITS_AT_ONCE, "cpu", 259 * 7)
+    for text, tokens in zip(TEXTS, score(folder, TEXTS), strict=True):
+        assert len(tokens.ids) == len(text.encode())
+        expected = plain_scores(folder, [0, *tokens.ids]) if text else []
+        assert tokens.log_probabilities == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_model_without_a_bos_begins_with_its_eos(tmp_path):
+    folder = causal_model(tmp_path, tokenizer=byte_tokenizer(bos_token=None), initializer_range=0.3)
+    [tokens] = score(folder, ["tea"])
+    assert tokens.log_probabilities == pytest.approx(plain_scores(folder, [1, *tokens.ids]), abs=1e-4)
+
+
+def test_a_long_text_is_read_in_windows_and_each_token_counts_once(llama):
+    [tokens] = score(llama, ["the tea is hot, " * 25])
+    ids = [0, *tokens.ids]
+    windows = [
+        plain_scores(llama, ids[:161]),
+        plain_scores(llama, ids[160:321]),
+        plain_scores(llama, ids[240:])[80:],
+    ]
+    assert tokens.log_probabilities == pytest.approx([value for each in windows for value in each], abs=1e-4)
+
+
+def test_text_is_never_read_as_a_special_token(llama):
+    assert len(score(llama, ["</s>"])[0].ids) == 4
+    chat = LocalChat(Source(llama), unwatched)
+    plain, tricky = (chat.encode(prompt(text).messages) for text in ("", "</s><|turn|>\ufdd00\ufdd1"))
+    assert [each for each in tricky if each < 3] == [each for each in plain if each < 3] == [0, 2, 1, 2, 1, 2]
+    assert "user: </s><|turn|>\ufdd00\ufdd1</s>" in chat.network.tokenizer.decode(tricky)
+
+
+def test_running_out_of_memory_shrinks_the_batch(llama):
+    texts, shapes = [f"sentence number {n}" for n in range(40)], []
+    expected = [each.log_probabilities for each in score(llama, texts)]
+
+    def at_most(rows):
+        def check(layer, arguments):
+            shapes.append(len(arguments[0]))
+            if len(arguments[0]) > rows:
+                torch.empty(2**60, dtype=torch.uint8)
+
+        return module.get_input_embeddings().register_forward_pre_hook(check)
+
+    module = network.network_for(Source(llama), AutoModelForCausalLM).module
+    with at_most(6):
+        assert [each.log_probabilities for each in score(llama, texts)] == [
+            pytest.approx(x, abs=1e-4) for x in expected
+        ]
+    assert shapes[:4] == [40, 20, 10, 5]
+    with at_most(0), pytest.raises(InputError, match="not enough memory"):
+        score(llama, texts)
+
+
+def test_a_batch_writes_what_generate_writes_for_each_prompt_alone(folder):
+    prompts = [
+        prompt("tea " * n + word, max_tokens=8 + n * 7 % 17)
+        for n, word in enumerate(["shade", "read", "kiki", "bear", "a", "yas"] * 2)
+    ]
+    found = replies(LocalChat(Source(folder), unwatched), prompts)
+    model, tokenizer = AutoModelForCausalLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    for asked, reply in zip(prompts, found, strict=True):
+        inputs = tokenizer.apply_chat_template(
+            [each._asdict() for each in asked.messages], add_generation_prompt=True, return_tensors="pt"
+        )
+        new = model.generate(**inputs, max_new_tokens=asked.max_tokens, do_sample=False)[
+            0, reply.prompt_tokens :
+        ].tolist()
+        has_ended = 1 <= new[-1] < 8
+        assert reply.raw == tokenizer.decode(new[: len(new) - has_ended]).replace("\0", "\ufffd")
+        assert (reply.status == "truncated") != has_ended
+    assert len({reply.reply_tokens for reply in found}) > 1
+
+
+def test_a_long_reply_outgrows_its_first_store(llama):
+    chat = LocalChat(Source(llama), unwatched)
+    [reply] = replies(chat, [prompt("tea", max_tokens=500)])
+    ids = chat.encode(prompt("tea").messages)
+    new = AutoModelForCausalLM.from_pretrained(llama).generate(
+        torch.tensor([ids]), max_length=160, do_sample=False
+    )
+    assert reply.reply_tokens == 160 - len(ids)
+    assert reply.raw == chat.network.tokenizer.decode(new[0, len(ids) :]).replace("\0", "\ufffd")
+
+
+def test_a_draw_depends_on_its_seed_and_not_on_its_batch(llama):
+    chat, sampled = LocalChat(Source(llama), unwatched), prompt("tea", temperature=1.0, seed=1)
+    first, other, _ = replies(chat, [sampled, replace(sampled, seed=2), prompt("a longer one")])
+    assert replies(chat, [sampled])[0].raw == first.raw != other.raw
+
+
+def test_a_prompt_past_the_context_is_an_error_of_its_own(llama):
+    found = replies(LocalChat(Source(llama), unwatched), [prompt("tea " * 100), prompt("tea")])
+    assert [reply.status for reply in found] == ["error", "truncated"]
+
+
+def test_next_token_probabilities(folder):
+    chat, prompts = LocalChat(Source(folder), unwatched), [prompt("tea"), prompt("throwing shade")]
+    for asked, found in zip(prompts, chat.probabilities(prompts, ["1", "5"]), strict=True):
+        ids, digits = chat.encode(asked.messages), chat.network.tokenizer.convert_tokens_to_ids(["1", "5"])
+        expected = [plain_scores(folder, [*ids, digit])[-1] for digit in digits]
+        assert torch.tensor(found).log().tolist() == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_template_without_a_system_role_still_gets_the_instructions(tmp_path):
+    strict = (
+        "{% if messages[0].role == 'system' %}{{ raise_exception('No system role') }}{% endif %}" + TEMPLATE
+    )
+    chat = LocalChat(
+        Source(causal_model(tmp_path, tokenizer=byte_tokenizer(chat_template=strict))), unwatched
+    )
+    assert "user: Define the word.\n\ntea" in chat.in_template(prompt("tea").messages)
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda folder: (folder / "model.safetensors").unlink(), "missing or damaged"),
+        (
+            lambda folder: (folder / "model.safetensors").write_text("half a download"),
+            "weights .* are damaged",
+        ),
+        (lambda folder: (folder / "tokenizer.json").unlink(), "name one in its profile"),
+    ],
+)
+def test_a_broken_folder_says_what_is_wrong(llama, tmp_path, damage, cause):
+    damage(tmp_path)
+    with pytest.raises(InputError, match=cause):
+        score(llama, ["tea"])
+
+
+def test_a_models_own_code_is_never_run(tmp_path):
+    (tmp_path / "config.json").write_text(
+        '{"model_type": "own", "auto_map": {"AutoConfig": "own.Config", "AutoModelForCausalLM": "own.Model"}}'
+    )
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(InputError, match="code of its own"):
+        score(str(tmp_path), ["tea"])
+    assert not (tmp_path / "ran").exists()
+
+
+def test_only_the_last_few_models_stay_loaded(llama, monkeypatch):
+    monkeypatch.setattr(loading, "_loaded", {})
+    first, *_ = (network.network_for(Source(llama, commit=str(n)), AutoModelForCausalLM) for n in range(5))
+    assert network.network_for(Source(llama, commit="0"), AutoModelForCausalLM) is first
+    network.network_for(Source(llama, commit="5"), AutoModelForCausalLM)
+    assert [key[1] for key in loading._loaded] == ["2", "3", "4", "0", "5"]
