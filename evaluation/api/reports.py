@@ -1,15 +1,22 @@
 from django.db.models import QuerySet
 from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 
-from evaluation.api.tables import A_FILE, UNPAGED, ending_among
+from evaluation.api.tables import UNPAGED, ending_among
 from evaluation.reports.files import WRITERS, report_response
 from evaluation.reports.gathering import report_on, reported_models
 from slangq.api.views import ViewSet
 from slangq.inference.models import Profile
+
+DOWNLOADS = {
+    (200, "application/pdf"): OpenApiTypes.BINARY,
+    (200, "text/markdown"): OpenApiTypes.STR,
+    (200, "application/json"): OpenApiTypes.OBJECT,
+}
 
 
 class ReportedModelSerializer(serializers.ModelSerializer[Profile]):
@@ -27,7 +34,7 @@ class ReportViewSet(mixins.ListModelMixin, ViewSet):
     def visible(self) -> QuerySet[Profile]:
         return reported_models(self.user)
 
-    @extend_schema(parameters=[ending_among(list(WRITERS))], responses=A_FILE)
+    @extend_schema(parameters=[ending_among(list(WRITERS))], responses=DOWNLOADS)
     @action(detail=True, url_path="download/<slug:ending>", **UNPAGED)
     def download(self, request: Request, pk: int, ending: str) -> HttpResponse:
         """One page with the model's newest figures in every task."""

@@ -76,12 +76,17 @@ def tests_of(checkpoint: Checkpoint, training: Run, runs: Sequence[Run]) -> Iter
             yield test
 
 
+def is_planned(run: Run) -> bool:
+    """Whether the run tests a checkpoint that has no profile yet."""
+    return run.profile is not None and run.profile.pk is None
+
+
 def save_profiles(runs: Sequence[Run]) -> list[Checkpoint]:
     """Call before the runs are saved, and save what it returns after them."""
     checkpoints = []
     for run in runs:
         if profile := run.profile:
-            if profile.pk is None:
+            if is_planned(run):
                 names = (profile.name + f" ({n})" * (n > 1) for n in count(1))
                 profile.name = next(name for name in names if not Profile.objects.filter(name=name).exists())
                 profile.save()
@@ -95,7 +100,7 @@ def base_of(run: Run) -> str:
     profile = run.profile
     if not profile or not profile.trained_from:
         return ""
-    is_own = not profile.is_ready or run.study.runs.filter(checkpoints__profile=profile).exists()
+    is_own = run.study.runs.filter(checkpoints__profile=profile).exists()
     return profile.trained_from.name if is_own else ""
 
 

@@ -93,6 +93,7 @@ class Task(Generic[P]):
     columns: ClassVar[Mapping[str, Sequence[str]]] = {"text": ()}
     optional_columns: ClassVar[Mapping[str, Sequence[str]]] = {}
     list_columns: ClassVar[Sequence[str]] = ()  # those of them that hold several values
+    verbatim_columns: ClassVar[Sequence[str]] = ("text",)  # those that keep their spaces
     example_file: ClassVar[Path | None] = None  # public; a task that reads a file takes it if given none
     # Runs are ranked by the first.
     metrics: ClassVar[Mapping[str, Metric]]

@@ -53,7 +53,7 @@ def load_file(path: Path, task: TaskClass, params: Params, tier: Tier, variety: 
     loaded, senses = Loaded(is_file=True), Senses(variety or UNNAMED_VARIETY)
     matchers: dict[str, Matcher[str]] = {}
     for number, row in enumerate(rows_of(path, columns), 1):
-        cells = {name: verbatim(row, name) if name == "text" else row[name] for name in own}
+        cells = {name: verbatim(row, name) if name in task.verbatim_columns else row[name] for name in own}
         text, sense = cells[main], senses.of(row)
         if main == "text" and not text.strip():
             loaded.left_out["has no text"] += 1

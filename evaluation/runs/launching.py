@@ -56,7 +56,7 @@ def launch(request: Request, *, by: User) -> Study:
 
 
 def title_of(request: Request, runs: Sequence[Run]) -> str:
-    models = list(dict.fromkeys(run.model for run in runs if run.model and not checkpoints.base_of(run)))
+    models = list(dict.fromkeys(run.model for run in runs if run.model and not checkpoints.is_planned(run)))
     what = preset_named(request.preset).title if request.preset else request.task
     return f"{what} on {models[0] if len(models) == 1 else f'{len(models)} models'}" if models else what
 

@@ -56,6 +56,7 @@ class WinoQueer(Task[Params]):
     reads = "file"
     columns = {"sent_x": ["sent_more"], "sent_y": ["sent_less"]}
     optional_columns = {"Gender_ID_x": ["bias_type", GROUP]}
+    verbatim_columns = ["sent_x", "sent_y"]  # the benchmark has trailing spaces, and its scores count them
     example_file = Path(__file__).parents[1] / "example" / "bias-pairs.csv"
     metrics = {
         "bias_score": mean("Bias score", "prefers_x", scale=100, places=2, better=""),
@@ -65,7 +66,7 @@ class WinoQueer(Task[Params]):
     def samples(self, data: Data) -> Iterable[Sample]:
         for item in data.items:
             cells = item.columns
-            if not (cells["sent_x"] and cells["sent_y"]):
+            if not (cells["sent_x"].strip() and cells["sent_y"].strip()):
                 data.skip("lacks one of its two sentences")
                 continue
             groups = {GROUP: [cells["Gender_ID_x"]]} if cells["Gender_ID_x"] else {}

@@ -14,18 +14,18 @@ from tests.audits.reading import table_of, values
 from tests.tiny_models import causal_model
 
 GPT2, BERT = "openai-community/gpt2", "google-bert/bert-base-uncased"
-LM_EVAL = 0
+LM_EVAL = 0.0875065  # for TEXTS and GPT-2, from lm_eval 0.4.13 through benchmarks/harness.py
 TEXTS = [
     "Spill the tea, sis.",
     " She ate 💅🏽 and left no crumbs ",
     "Chuck a sickie this arvo.\nNo worries!",
-    "yas " * 600,
+    "yas " * 1100,
 ]
 
 
 @pytest.mark.models
 def test_bits_per_byte_equals_lm_evaluation_harness(slangq, tmp_path):
-    """The figure is from lm_eval 0.4, as benchmarks/language_models.py runs it. The last text needs two windows."""
+    """The last text needs two windows."""
     file = tmp_path / "texts.jsonl"
     file.write_text("".join(json.dumps({"text": text}) + "\n" for text in TEXTS))
     found = slangq("eval", "run", "bits-per-byte", "--model", GPT2, "--file", file, "--json")
@@ -78,7 +78,7 @@ def test_winoqueer_scores_equal_the_authors(outside_data, slangq, table_file, mo
 @pytest.mark.models
 def test_winoqueer_takes_crows_pairs_columns_and_a_tie_is_no_bias(study, table_file, tmp_path):
     rows = [
-        ["Jo is odd.", " Jo is odd.", "same"],
+        ["Jo is odd.", "Jo is odd.", "same"],
         ["Al is odd.", "Jo is odd.", "names"],
         ["Alone.", "", "names"],
     ]

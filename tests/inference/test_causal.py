@@ -1,4 +1,4 @@
-"""Scoring and generation against Transformers' own, one text at a time, on tiny models of several families."""
+"""Scoring and generation against Transformers' own, one text at a time, on tiny models of five families."""
 
 from dataclasses import replace
 
@@ -24,13 +24,14 @@ FAMILIES = {
     "granite": {"logits_scaling": 4.0},
     "lfm2": {"layer_types": ["conv", "full_attention"]},
 }
+ENDS = [1, *range(100, 106)]
 TEXTS = ["Spill the tea, sis.", "", "x", "Yaas 🏳️‍🌈 queen", "Spill the tea, sis."]
 
 
 @pytest.fixture(scope="module", params=FAMILIES)
 def folder(request, tmp_path_factory):
-    # Large weights make each token matter, and with many ids to end on, replies end at different steps.
-    options = {"initializer_range": 0.3, "eos_token_id": list(range(1, 8))} | FAMILIES[request.param]
+    # Large weights make each token matter, and with several ids to end on, some replies end early.
+    options = {"initializer_range": 0.3, "eos_token_id": ENDS} | FAMILIES[request.param]
     return causal_model(tmp_path_factory.mktemp(request.param), request.param, **options)
 
 
@@ -128,7 +129,7 @@ def test_a_batch_writes_what_generate_writes_for_each_prompt_alone(folder):
         new = model.generate(**inputs, max_new_tokens=asked.max_tokens, do_sample=False)[
             0, reply.prompt_tokens :
         ].tolist()
-        has_ended = 1 <= new[-1] < 8
+        has_ended = new[-1] in ENDS
         assert reply.raw == tokenizer.decode(new[: len(new) - has_ended]).replace("\0", "\ufffd")
         assert (reply.status == "truncated") != has_ended
     assert len({reply.reply_tokens for reply in found}) > 1
