@@ -1,7 +1,9 @@
 """Importing a stage's jobs registers them."""
 
-__all__ = [
-    *("importing", "merging", "alternatives", "deleting"),
-    *("mining", "prefilter", "duplicates", "scenarios", "statistics"),
-    *("label_import", "building", "adoption"),
-]
+# ruff: noqa: F401
+from annotation.corpus import duplicates, prefilter, scenarios, statistics
+from annotation.corpus import jobs as mining
+from annotation.labelling import label_import
+from annotation.lexicon import alternatives, deleting, merging
+from annotation.lexicon import jobs as importing
+from annotation.releases import adoption, building

@@ -18,6 +18,7 @@ from tests import factories
 from tests.browsing import Visit
 from tests.endpoint import MockEndpoint
 from tests.processes import Site
+from tests.servers import Postgres, Redis, program
 
 
 def pytest_itemcollected(item):
@@ -117,6 +118,23 @@ def site(tmp_path):
 @pytest.fixture
 def endpoint():
     with MockEndpoint() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    """The tests' own server, which they are free to kill."""
+    if not program("postgres"):
+        pytest.skip("needs PostgreSQL")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def redis():
+    if not program("redis-server"):
+        pytest.skip("needs Redis")
+    with Redis() as server:
         yield server
 
 

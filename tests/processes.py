@@ -7,8 +7,10 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
 from uuid import uuid4
@@ -42,6 +44,15 @@ def kill_tree(process):
     process.wait()
 
 
+@cache
+def empty_database():
+    with tempfile.TemporaryDirectory() as folder, Site(Path(folder, "site"), DATABASE_URL="") as site:
+        site.run("migrate", "--skip-checks")
+        with closing(sqlite3.connect(site.directory / "slangq.sqlite3")) as database:
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return (site.directory / "slangq.sqlite3").read_bytes()
+
+
 class Site:
     """On SQLite and the filesystem broker, or on the PostgreSQL and Redis that the tests were given."""
 
@@ -61,6 +72,13 @@ class Site:
             # A Redis database for each test process, so that no site eats another's messages.
             worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
             self.env["CELERY_BROKER_URL"] = urlsplit(broker)._replace(path=f"/{worker + 1}").geturl()
+
+    def skip_migrating(self):
+        """On SQLite, start from a copy of an empty database, which saves seconds."""
+        if not self.postgres:
+            self.directory.mkdir()
+            (self.directory / "slangq.sqlite3").write_bytes(empty_database())
+        return self
 
     def __enter__(self):
         return self

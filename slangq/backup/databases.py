@@ -30,7 +30,7 @@ def save_database(path: Path) -> None:
     """Write the database as it stood at one moment, while people and workers carry on."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
-        with closing(sqlite3.connect(path)) as file:
+        with connection.wrap_database_errors, closing(sqlite3.connect(path)) as file:
             connection.connection.backup(file)
     with attached(path):
         if connection.vendor != "sqlite":
@@ -48,7 +48,8 @@ def load_database(path: Path) -> None:
         upgrade_file()
         if connection.vendor == "sqlite":
             connection.ensure_connection()
-            file.connection.backup(connection.connection)
+            with connection.wrap_database_errors:
+                file.connection.backup(connection.connection)
         else:
             copy_tables(FILE, DEFAULT_DB_ALIAS)
 

@@ -1,6 +1,8 @@
 import os
 import time
 
+from django.conf import settings
+
 from slangq.accounts import audit
 from slangq.jobs.kinds import JobKind, Step, register
 
@@ -28,7 +30,8 @@ COUNTING = register(
 
 def write_row(work):
     """Slow enough to be caught in the act, and a chunk done twice would show as a second row."""
-    time.sleep(work.job.params["seconds"])
+    if not (settings.DATA_DIR / "hurry").exists():
+        time.sleep(work.job.params["seconds"])
     with work.commit():
         audit.record(work.job.created_by, None, "row", f"{work.job.pk}:{work.payload}", str(os.getpid()))
         work.tally(rows=1)

@@ -12,7 +12,7 @@ from tests.processes import eventually, kill_tree
 @pytest.fixture
 def site(site):
     site.program = PROGRAM
-    return site
+    return site.skip_migrating()
 
 
 def kill_in_mid_chunk(site, worker):
@@ -37,6 +37,21 @@ def test_two_workers_share_a_job_and_one_finishes_it_when_the_other_is_killed(si
     finishes_like_a_clean_run(site, 16, "models")
     assert site.value("SELECT sum(crashes) FROM jobs_chunk") == 1
     assert site.log.read_text() == ""
+
+
+@pytest.mark.sqlite
+def test_a_worker_knows_every_job_that_the_site_can_launch_and_neither_loads_a_heavy_library(site):
+    script = """
+import sys
+from django.urls import get_resolver
+from slangq.jobs import kinds
+kinds._load_all()
+known = set(kinds._kinds)
+get_resolver().url_patterns
+heavy = {"torch", "transformers", "matplotlib", "scipy", "openai", "pyarrow", "rdflib"}
+print(sorted(set(kinds._kinds) - known), sorted(heavy & set(sys.modules)))
+"""
+    assert site.run("shell", "--no-imports", "--command", script) == "[] []\n"
 
 
 def test_a_command_that_is_killed_and_run_again_carries_on(site):

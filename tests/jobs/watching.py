@@ -12,10 +12,9 @@ def has_written(site, count):
     eventually(lambda: len(written(site)) >= count)
 
 
-def finishes_like_a_clean_run(site, chunks, *queues):
-    job = "SELECT id, status, message FROM jobs_job WHERE kind = 'tests.writing'"
-    eventually(lambda: site.rows(job)[0][1] not in {"queued", "running"}, seconds=90)
-    [(number, status, message)] = site.rows(job)
-    assert (status, message) == ("done", "")
-    clean = [f"{number}:{queue}-{chunk}" for queue in queues for chunk in range(chunks)]
-    assert sorted(chunk for chunk, _ in written(site)) == sorted(clean)
+def finishes_like_a_clean_run(site, chunks, *queues, job=1):
+    state = f"SELECT status, message FROM jobs_job WHERE id = {job}"
+    eventually(lambda: site.value(state) not in {"queued", "running"}, seconds=90)
+    assert site.rows(state) == [("done", "")]
+    clean = [f"{job}:{queue}-{chunk}" for queue in queues for chunk in range(chunks)]
+    assert sorted(chunk for chunk, _ in written(site) if chunk.startswith(f"{job}:")) == sorted(clean)

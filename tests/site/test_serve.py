@@ -73,7 +73,7 @@ def test_from_the_first_start_to_ctrl_c(site):
 @pytest.mark.sqlite
 def test_an_upload_past_the_limit_is_refused_before_it_is_sent(site):
     site.env["SLANGQ_LARGEST_UPLOAD_MB"] = "1"
-    site.start("web")
+    site.skip_migrating().start("web")
     eventually(lambda: health(site))
     with socket.create_connection(("127.0.0.1", int(site.env["SLANGQ_PORT"])), timeout=10) as connection:
         connection.sendall(b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2000000\r\n\r\n")
@@ -91,7 +91,7 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_sent(site):
 )
 def test_a_wrong_set_up_gets_one_line_of_advice(site, variables, arguments, advice):
     site.env |= variables
-    refused = site.attempt(*arguments)
+    refused = site.skip_migrating().attempt(*arguments)
     [line] = refused.stderr.splitlines()
     assert refused.returncode == 1
     assert advice in line
