@@ -50,6 +50,7 @@ class UsageQuestionnaire(Questionnaire):
             "sentence__text",
             "sentence__before",
             "sentence__after",
+            "sentence__source__is_synthetic",
         )
         usages = list(Usage.objects.filter(pk__in=subjects).values_list(*shown))
         slang, ordinary = defaultdict(list), defaultdict(list)
@@ -67,10 +68,11 @@ class UsageQuestionnaire(Questionnaire):
                 text=text,
                 spans=spans,
                 questions=usage_questions(round.collection, slang[term]),
-                notes=[("Not slang", " ".join(ordinary[term]))] if ordinary[term] else [],
+                notes=[("Not slang", " ".join(ordinary[term]))] * bool(ordinary[term])
+                + [("Written by", "a model")] * is_synthetic,
                 context=(before, after),
             )
-            for pk, term, headword, spans, text, before, after in usages
+            for pk, term, headword, spans, text, before, after, is_synthetic in usages
         }
 
     def questions_about(self, round: Round, subject: int) -> Sequence[Question]:

@@ -1,0 +1,127 @@
+"""The example study, loaded through the same functions as any other. Each step can be run again."""
+
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.utils import timezone
+
+from annotation.corpus.jobs import mine_corpus
+from annotation.corpus.options import Options
+from annotation.labelling import plans, rounds, volunteers
+from annotation.labelling.label_import import start_import
+from annotation.labelling.sampling import Sample
+from annotation.labelling.wordings import current_wording
+from annotation.lexicon.starters import LICENCE
+from annotation.models.labelling import Call, Round
+from annotation.models.people import Annotator, Wording
+from annotation.models.releases import Release
+from annotation.overview import start_collection
+from annotation.releases.building import start_build
+from annotation.releases.publishing import publish, release_numbered
+from evaluation.example import labels
+from evaluation.models.runs import Study
+from evaluation.runs.launching import Request, launch
+from slangq.accounts.models import Collection, Role, User
+from slangq.accounts.roles import TEAM, grant_role
+from slangq.jobs.models import Status
+from slangq.jobs.terminal import follow
+from slangq.tables import csv_chunks
+
+SLUG = "example"
+DESCRIPTION = (
+    "An example to explore, not a data set to use: its texts are model-written, its labels simulated."
+)
+# Small enough for a laptop: a sample of the release, and no scoring model.
+EVALUATIONS = {
+    "cloze-select": ("google-bert/bert-base-uncased", [], {"limit": 100, "embedder": ""}),
+    "definition": (
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        ["term-slang", "context-slang"],
+        {"limit": 20, "max_tokens": 48, "bertscore_model": "", "embedder": ""},
+    ),
+}
+
+
+def account(name: str, **fields: bool) -> User:
+    return User.objects.filter(username=f"demo-{name}").first() or User.objects.create_user(
+        f"demo-{name}", **fields
+    )
+
+
+def load_study(by: User) -> Release:
+    collection = Collection.objects.filter(slug=SLUG).first() or start_collection(
+        Collection(
+            slug=SLUG, name="Queer English (example)", community="queer English", description=DESCRIPTION
+        ),
+        "queer-english",
+        by=by,
+    )
+    if collection.releases.exclude(published_at=None).exists():
+        return release_numbered(collection, 1)
+    for role in TEAM:
+        grant_role(account(role), collection, role, by=by)
+    curator = account(Role.CURATOR)
+    options = Options("Example sentences (model-written)", LICENCE, is_synthetic=True, whole=True)
+    follow(mine_corpus(collection, [labels.SENTENCES], options, by=curator))
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "simulated-labels.csv")
+        path.write_bytes(b"".join(csv_chunks(labels.COLUMNS, labels.simulated_labels())))
+        follow(start_import(collection, path, nature=Annotator.Nature.SIMULATED, by=curator))
+    open_rounds(collection, curator)
+    if not collection.releases.exists():
+        follow(start_build(collection, by=curator))
+    release = release_numbered(collection, 1)
+    publish(release, licence=LICENCE, creators="slangq", by=curator)
+    return release
+
+
+def open_rounds(collection: Collection, curator: User) -> None:
+    if not collection.rounds.filter(kind=Round.Kind.MAIN).exists():
+        rounds.open_usage_round(Round(collection=collection, name="Your turn", overlap=1), Sample())
+    crowd = collection.rounds.filter(kind=Round.Kind.CROWD).first() or plans.open_crowd_round(
+        Round(
+            collection=collection,
+            name="Crowd check",
+            overlap=plans.CROWD_OVERLAP,
+            batch_size=10,
+            practice_size=2,
+        )
+    )
+    if not crowd.calls.exists():
+        volunteers.open_call(crowd, by=curator, places=100, ends_at=timezone.now() + timedelta(days=3650))
+
+
+def evaluations(release: Release, by: User) -> list[Study]:
+    """The finished ones, and the others launched afresh."""
+    studies = []
+    for task, (model, conditions, settings) in EVALUATIONS.items():
+        done = (
+            Study.objects.filter(created_by=by, runs__task=task, job__status=Status.DONE)
+            .order_by("pk")
+            .first()
+        )
+        request = Request(
+            task=task, models=[model], releases=[release], conditions=conditions, settings=settings
+        )
+        studies.append(done or launch(request, by=by))
+    return studies
+
+
+def visitors(collection: Collection) -> dict[str, User]:
+    """An account for each way of using the site."""
+    volunteer = collection.annotators.filter(is_volunteer=True).order_by("pk").first() or volunteers.join(
+        first_call(collection), current_wording(collection, Wording.Kind.CONSENT).version
+    )
+    return {
+        "Curator": account(Role.CURATOR),
+        "Annotator": account(Role.ANNOTATOR),
+        "Volunteer": User.objects.get(annotators=volunteer),
+        "Researcher": account(Role.RESEARCHER),
+        "Outside researcher": account("outsider"),
+        "Administrator": account("administrator", is_superuser=True, is_staff=True),
+    }
+
+
+def first_call(collection: Collection) -> Call:
+    return Call.objects.filter(round__collection=collection).earliest("pk")

@@ -1,0 +1,99 @@
+import subprocess
+import sys
+from typing import Annotated
+
+from django.conf import settings
+from typer import Option
+
+from annotation.models.releases import Release
+from annotation.releases.statistics import tier_counts
+from evaluation.example import study as example
+from evaluation.models.runs import Study
+from evaluation.results import leaderboards
+from slangq.accounts.credentials import sign_in_link
+from slangq.errors import InputError
+from slangq.jobs.models import Status
+from slangq.management.base import Port, SlangqCommand
+from slangq.serve import serve, use_port
+
+
+class Command(SlangqCommand):
+    help = "Load an example study into a data directory of its own, print its results and serve it."
+
+    def handle(
+        self,
+        port: Port = None,
+        no_serve: Annotated[bool, Option("--no-serve", help="Stop after the results.")] = False,
+    ) -> None:
+        if not no_serve:
+            use_port(port)
+        release = example.load_study(self.user)
+        self.print_study(release)
+        try:
+            for study in example.evaluations(release, self.user):
+                self.print_evaluation(study)
+                if study.job.status == Status.DONE:
+                    leaderboards.publish(release, True, by=self.user)
+        except InputError as error:
+            self.stdout.write(f"\nThe evaluation could not start: {error}")
+        if not no_serve:
+            serve(lambda: self.print_links(release))
+
+    def print_study(self, release: Release) -> None:
+        collection, counts = release.collection, tier_counts(release)
+        lines = [
+            f"\n{collection}: the texts are model-written and the labels simulated.",
+            f"  Lexicon    {collection.terms.count():,} terms",
+            f"  Corpus     {collection.usages.count():,} usages in {collection.sentences.count():,} "
+            "sentences",
+            f"  Labelling  {sum(group['labels'] for group in release.facts['labellers']):,} labels. "
+            "Krippendorff’s alpha:",
+            *(
+                f"               {row['question']:<9} {interval(**row['alpha'])}"
+                for row in release.facts["agreement"]
+            ),
+            f"  Release    v{release.version}: "
+            f"{', '.join(f'{count:,} {tier}' for tier, count in counts.items())}",
+        ]
+        self.stdout.write("\n".join(lines))
+
+    def print_evaluation(self, study: Study) -> None:
+        self.stdout.write(f"\n{study.title}")
+        self.stdout.flush()
+        if study.job.is_active:
+            # In a process of its own, so that the model's memory is given back before the site is served.
+            subprocess.run(
+                [sys.executable, "-m", "slangq", "jobs", "resume", str(study.job.pk)],
+                stdout=subprocess.DEVNULL,
+            )
+            study.job.refresh_from_db()
+        if study.job.status != Status.DONE:
+            self.stdout.write(
+                f"  Failed: {study.job.message}\n  The rest stands. Run the demo again to retry."
+            )
+            return
+        for run in study.runs.order_by("pk"):
+            name, metric = next(
+                (name, each) for name, each in run.task_class.metrics.items() if name in run.estimates
+            )
+            found = run.estimates[name]
+            condition = run.params.get(run.task_class.condition, "")
+            figure = interval(found.value, found.low, found.high)
+            self.stdout.write(f"  {metric.label} {figure}, n = {found.n:,}  {condition}".rstrip())
+
+    def print_links(self, release: Release) -> None:
+        links = {name: sign_in_link(user) for name, user in example.visitors(release.collection).items()}
+        lines = [
+            f"\nThe site is at {settings.SITE_URL}, with its data in {settings.DATA_DIR}",
+            "Each of these links signs you in once:",
+            *(f"  {name:<19} {link}" for name, link in links.items()),
+            f"To join as a new volunteer: {example.first_call(release.collection).invitation.url}",
+            "Press Ctrl-C to stop.",
+        ]
+        self.stdout.write("\n".join(lines))
+
+
+def interval(value: float | None, low: float | None, high: float | None) -> str:
+    if value is None or low is None or high is None:
+        return "undefined" if value is None else f"{value:.2f}"
+    return f"{value:.2f} ({low:.2f} to {high:.2f})"
