@@ -1,0 +1,163 @@
+"""Each local backend on a GPU beside the CPU, then the SLAyiNG preset on the GPU. Needs CUDA.
+
+With --offline, models of the same shapes with random weights stand in for the real ones. They cost the
+same to run, but their figures mean nothing, and their replies always run to the cap.
+"""
+
+import os
+import sys
+
+import numpy as np
+import torch
+import transformers
+
+from benchmarks import SCRATCH
+from benchmarks.example_runs import example_rows
+from benchmarks.frame import table, timed
+from evaluation.runs.launching import Request, launch
+from slangq.accounts.credentials import command_line_user
+from slangq.inference.backends import unwatched
+from slangq.inference.interface import Message, Prompt
+from slangq.inference.local import loading
+from slangq.inference.local.causal import CausalModel
+from slangq.inference.local.chat import LocalChat
+from slangq.inference.local.classifier import ClassifierModel
+from slangq.inference.local.encoder import EncoderModel
+from slangq.inference.local.masked import MaskedModel
+from slangq.inference.local.source import Source
+from slangq.jobs.runner import wait_for
+from tests import factories
+from tests.tiny_models import SPECIAL, TEMPLATE, byte_tokenizer
+
+REAL = {
+    "chat": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "masked": "google-bert/bert-base-uncased",
+    "classifier": "unitary/toxic-bert",
+}
+SMOLLM = {
+    "vocab_size": 49152,
+    "hidden_size": 576,
+    "intermediate_size": 1536,
+    "num_hidden_layers": 30,
+    "num_attention_heads": 9,
+    "num_key_value_heads": 3,
+    "tie_word_embeddings": True,
+    "eos_token_id": 1,
+}
+TEXTS, PROMPTS, REPLY_TOKENS = 2048, 256, 48
+
+
+def stand_ins(texts):
+    names = dict.fromkeys(["cls_token", "sep_token", "pad_token"], SPECIAL[0]) | {"mask_token": SPECIAL[2]}
+    tokenizer = byte_tokenizer(**names).train_new_from_iterator(texts, 3000, show_progress=False)
+    tokenizer.chat_template = TEMPLATE
+    torch.manual_seed(0)
+    models = {
+        "chat": transformers.LlamaForCausalLM(transformers.LlamaConfig(**SMOLLM)),
+        "masked": transformers.BertForMaskedLM(transformers.BertConfig()),
+        "classifier": transformers.BertForSequenceClassification(transformers.BertConfig()),
+    }
+    for name, model in models.items():
+        model.save_pretrained(SCRATCH / name)
+        tokenizer.save_pretrained(SCRATCH / name)
+    return {name: str(SCRATCH / name) for name in models}
+
+
+def questions(texts):
+    return [Prompt((Message("user", f"Explain the slang here: {text}"),), REPLY_TOKENS) for text in texts]
+
+
+def written(model, texts):
+    replies = dict(each for some in model.answers(questions(texts)) for each in some)
+    return [replies[index].raw for index in range(len(texts))]
+
+
+def every_token(model, texts):
+    return model.score_positions(texts, [range(len(tokens.ids)) for tokens in model.tokenise(texts)])
+
+
+def log_probabilities(model, texts):
+    return [each.log_probabilities for each in model.score(texts)]
+
+
+WORK = {
+    "Generation": (LocalChat, "chat", PROMPTS, written),
+    "Next token": (LocalChat, "chat", TEXTS, lambda m, texts: m.probabilities(questions(texts), "12345")),
+    "Causal scores": (CausalModel, "chat", TEXTS, log_probabilities),
+    "Masked scores, every token": (MaskedModel, "masked", PROMPTS, every_token),
+    "Token embeddings": (EncoderModel, "masked", TEXTS, lambda m, texts: m.embed_tokens(texts, 9)),
+    "Sentence embeddings": (EncoderModel, "masked", TEXTS, lambda m, texts: m.embed(texts)),
+    "Classifier": (
+        ClassifierModel,
+        "classifier",
+        TEXTS,
+        lambda m, texts: [[*x.values()] for x in m.classify(texts)],
+    ),
+}
+
+
+def on(device, backend, model, action, texts):
+    os.environ["SLANGQ_DEVICE"] = device
+    opened = backend(
+        Source(model, commit=device), unwatched
+    )  # the commit keeps the two devices' caches apart
+    action(opened, [f"Warm up. {text}" for text in texts[:16]])
+    return timed(lambda: action(opened, texts))
+
+
+def distance(first, second):
+    if isinstance(first[0], str):
+        return f"{sum(x != y for x, y in zip(first, second, strict=True))} replies"
+    return f"{max(np.abs(np.subtract(x, y)).max() for x, y in zip(first, second, strict=True)):.0e}"
+
+
+def short_of_memory(model, texts):
+    """The process is allowed too little for a batch of the usual size."""
+    _, expected = on("cuda", CausalModel, model, log_probabilities, texts)
+    allowed = (torch.cuda.memory_allocated() + 2**29) / loading.memory()[1]
+    torch.cuda.set_per_process_memory_fraction(allowed)
+    _, found = on("cuda", CausalModel, model, log_probabilities, texts)
+    torch.cuda.set_per_process_memory_fraction(1.0)
+    return torch.cuda.memory_stats()["num_ooms"], distance(expected, found)
+
+
+def preset(models):
+    release = factories.release(factories.collection("example"))
+    for number, (term, definition, text) in enumerate(example_rows()):
+        if term.lower() in text.lower():
+            tier, split = "public" if number % 7 else "internal", "train" if number % 5 else "test"
+            factories.release_item(release, term, definition, text, tier, split=split)
+    study = launch(
+        Request(preset="slaying", models=list(models.values()), releases=[release]), by=command_line_user()
+    )
+    seconds, job = timed(lambda: wait_for(study.job))
+    study.refresh_from_db()
+    assert study.state == "done", [job.message, *(run.failure for run in study.runs.all())]
+    before, after, _ = study.tables[-1].rows["Test bits per byte"]
+    return [study.runs.count(), seconds, before.value, after.value]
+
+
+def main():
+    if not torch.cuda.is_available():
+        print("There is no CUDA device, so there is nothing to measure.")
+        return
+    sentences = [text for _, _, text in example_rows()]
+    texts = [f"{sentences[n % len(sentences)]} ({n})" for n in range(TEXTS)]
+    models, rows = stand_ins(sentences) if "--offline" in sys.argv else REAL, []
+    for name, (backend, kind, count, action) in WORK.items():
+        (slow, first), (quick, second) = (
+            on(device, backend, models[kind], action, texts[:count]) for device in ("cpu", "cuda")
+        )
+        rows.append([name, count, count / slow, count / quick, distance(first, second)])
+    title = f"{loading.device_name()} beside {torch.get_num_threads()} threads, torch {torch.__version__}"
+    table(title, ["Work", "Texts", "CPU, a second", "GPU, a second", "Largest difference"], rows)
+    loading.unload()
+    header = ["Times out of memory", "Largest difference"]
+    table("Causal scores with 0.5 GB to spare", header, [short_of_memory(models["chat"], texts)])
+    loading.unload()
+    header = ["Runs", "Seconds", "Test bits per byte before", "After training"]
+    table("The SLAyiNG preset on the GPU", header, [preset(models)])
+
+
+if __name__ == "__main__":
+    main()
