@@ -88,7 +88,7 @@ class Profile(models.Model):
         max_length=8,
         choices=[("float32", "float32"), ("bfloat16", "bfloat16")],
         default="float32",
-        help_text="bfloat16 halves the memory, and moves scores from the second decimal on.",
+        help_text="bfloat16 halves the memory, and makes scores less exact.",
     )
     activation = models.CharField(
         max_length=8,

@@ -4,6 +4,7 @@ import gc
 import os
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import psutil
@@ -41,7 +42,11 @@ def memory() -> tuple[int, int]:
     if device().type == "cuda":
         torch.cuda.empty_cache()
         return torch.cuda.mem_get_info(device())
-    return psutil.virtual_memory().available, psutil.virtual_memory().total
+    free, total = psutil.virtual_memory().available, psutil.virtual_memory().total
+    with suppress(OSError, ValueError):  # a container's limit, which psutil does not see
+        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+        free = min(free, total - psutil.Process().memory_info().rss)
+    return free, total
 
 
 def is_out_of_memory(error: BaseException) -> bool:
