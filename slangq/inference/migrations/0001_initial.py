@@ -38,7 +38,7 @@ class Migration(migrations.Migration):
                 ('next_call_at', models.DateTimeField(default=django.utils.timezone.now, help_text='Under the rate limits.')),
                 ('revision', models.CharField(blank=True, help_text='A branch, tag or commit on the hub, such as a checkpoint.', max_length=100)),
                 ('tokenizer', models.CharField(blank=True, help_text='For a model that ships without one.', max_length=400)),
-                ('precision', models.CharField(choices=[('float32', 'float32'), ('bfloat16', 'bfloat16')], default='float32', help_text='bfloat16 halves the memory, and moves scores from the second decimal on.', max_length=8)),
+                ('precision', models.CharField(choices=[('float32', 'float32'), ('bfloat16', 'bfloat16')], default='float32', help_text='bfloat16 halves the memory, and makes scores less exact.', max_length=8)),
                 ('activation', models.CharField(blank=True, choices=[('sigmoid', 'Sigmoid'), ('softmax', 'Softmax')], help_text='Of a classifier. Left blank, the model’s configuration decides.', max_length=8)),
                 ('label', models.CharField(blank=True, help_text='Of a classifier: its name or its index, such as “toxic” or 1.', max_length=100, verbose_name='label of interest')),
                 ('tier', models.CharField(choices=[('public', 'Public'), ('restricted', 'Restricted'), ('internal', 'Internal')], default='public', max_length=10)),
