@@ -1,8 +1,7 @@
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django.db import models
-from django.db.models.functions import Coalesce
 from django.urls import reverse
 
 from annotation.models.corpus import Sentence
@@ -148,12 +147,6 @@ class Run(Exhibiting):
         return {name: Estimate(**self.metrics[name]) for name in names}
 
 
-class StoredSampleQuerySet(models.QuerySet["StoredSample"]):
-    def with_current_tier(self) -> Any:
-        """A new vote can hold a released item back at any time, so its own tier comes first."""
-        return self.annotate(current_tier=Coalesce("item__tier", "tier"))
-
-
 class StoredSample(models.Model):
     """A `protocol.data.Sample`. Reach it through `evaluation.runs.access`."""
 
@@ -172,8 +165,6 @@ class StoredSample(models.Model):
     status = models.CharField(max_length=12, default=WAITING)
     answer = models.TextField(blank=True)
     scores = models.JSONField(default=dict)
-
-    objects = StoredSampleQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "key"], name="sample_stored_once")]

@@ -99,7 +99,7 @@ def compare(first: Run, second: Run) -> Comparison:
     for metric in metrics.values():
         pairs = shared(metric, ours, theirs)
         if pairs[0]:
-            gap = difference(metric, *pairs, seed=seed)
+            gap = difference(metric, ours, theirs, seed)
             rows[metric.label] = [
                 *(estimate(metric, own, seed) for own in pairs),
                 gap,

@@ -76,7 +76,7 @@ def view(user: User, run: Run, keys_or_ids: Iterable[Any], field: str = "pk") ->
     """These samples in this order, so far as the user may read them. The reading is logged."""
     wanted = list(keys_or_ids)
     rows = access.samples_for(user, run).filter(**{f"{field}__in": wanted})
-    tiers = dict(rows.values_list("pk", "current_tier"))
+    tiers = access.tiers_of(rows)
     access.log_reading(user, run, tiers.values(), "viewed")
     found = {
         pk if field == "pk" else each.key: as_json(each) | {"id": pk, "tier": tiers.get(pk)}
@@ -98,7 +98,7 @@ def as_cells(sample: Sample) -> Json:
 
 def export(user: User, run: Run, wanted: Filter, ending: str) -> Iterator[bytes]:
     rows = find(user, run, wanted)
-    access.log_reading(user, run, rows.values_list("current_tier", flat=True), "downloaded")
+    access.log_reading(user, run, access.tiers_of(rows).values(), "downloaded")
     samples = (sample for _, sample in store.whole(rows))
     if ending == "jsonl":
         return jsonl_chunks(map(as_json, samples))

@@ -78,12 +78,11 @@ def least_similar(run: Run, samples: Sequence[Sample], size: int) -> list[str]:
 
 def subjects_of(run: Run, kind: str, size: int, seed: int, by: User) -> list[int]:
     """Runs on the same data get the same sentences, so their verdicts can be set side by side."""
-    rows = access.samples_for(by, run)
     samples = [sample for sample in store.scored(run) if sample.scores]
     keys = set(
         stratified(samples, size, seed) if kind == Verdicts.name else least_similar(run, samples, size)
     )
-    chosen = {pk: tier for pk, key, tier in rows.values_list("pk", "key", "current_tier") if key in keys}
+    chosen = access.tiers_of(access.samples_for(by, run).filter(key__in=keys))
     access.log_reading(by, run, chosen.values(), "used")
     return list(chosen)
 

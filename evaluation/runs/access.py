@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from annotation import visibility
 from evaluation.models.runs import Run, StoredSample, Study
@@ -48,10 +49,15 @@ def studies_for(user: User) -> QuerySet[Study]:
 
 def samples_for(user: User, run: Run) -> QuerySet[StoredSample]:
     """Pass what is then shown to `log_reading`."""
-    samples = run.samples.with_current_tier().order_by("pk")
+    samples = run.samples.order_by("pk")
     if not runs_for(user).filter(pk=run.pk).exists():
         return samples.none()
     return samples.filter(item__tier__in=visibility.tiers_for(user, run.release)) if run.release else samples
+
+
+def tiers_of(samples: QuerySet[StoredSample]) -> dict[int, str]:
+    """A new vote can hold a released item back at any time, so its own tier comes first."""
+    return dict(samples.values_list("pk", Coalesce("item__tier", "tier")))
 
 
 def log_reading(user: User, run: Run, tiers: Iterable[str], action: str) -> None:

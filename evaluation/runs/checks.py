@@ -54,7 +54,7 @@ def drafts_of(study: Study, user: User) -> list[Draft]:
 
 def readable(user: User, run: Run) -> dict[int, Sample]:
     rows = access.samples_for(user, run)
-    access.log_reading(user, run, rows.values_list("current_tier", flat=True), "viewed")
+    access.log_reading(user, run, access.tiers_of(rows).values(), "viewed")
     return store.load(rows)
 
 

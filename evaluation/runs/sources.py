@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 from django.db.models import Q
@@ -48,7 +48,7 @@ class Loaded:
 def released_senses(release: Release) -> Iterator[tuple[int, Sense, dict[str, list[str]]]]:
     for row in release.senses.order_by("term", "is_ordinary", "number").values():
         synonyms = [(term, number) for term, number in row["synonyms"]]
-        named = {name: row[name] for name in ("is_ordinary", "variants", "alternatives")}
+        named: dict[str, Any] = {name: row[name] for name in ("is_ordinary", "variants", "alternatives")}
         sense = Sense(
             row["term"], row["number"], row["definition"], row["variety"], synonyms=synonyms, **named
         )

@@ -57,4 +57,4 @@ def stages_of(setups: Iterable[Setup], *, only_scoring: bool = False) -> list[St
             )
             key = (place, profile.pk if profile else 0, round.name, is_check)
             stages.setdefault(key, stage)["runs"].append(setup.run.pk)
-    return [stages[key] for key in sorted(stages)]  # type: ignore[type-var]
+    return [stages[key] for key in sorted(stages)]

@@ -70,8 +70,8 @@ def as_sample(
 
 
 def whole(rows: QuerySet[StoredSample]) -> Iterator[tuple[int, Sample]]:
-    columns = ["pk", "key", "text", "term", "groups", "record", "status", "answer", json_text("scores")]
-    for pk, *values in rows.values_list(*columns).iterator():
+    columns = ["pk", "key", "text", "term", "groups", "record", "status", "answer"]
+    for pk, *values in rows.values_list(*columns, json_text("scores")).iterator():
         yield pk, as_sample(*values)
 
 

@@ -20,7 +20,7 @@ def fields_for(
         info = params.model_fields[name]
         fields[name] = field = field_for(info, user)
         field.label = info.title or name.replace("_", " ").capitalize().replace("Prompt ", "Prompt: ")
-        field.help_text = " ".join(filter(None, [info.description, field.help_text]))
+        field.help_text = " ".join(filter(None, [info.description, str(field.help_text)]))
         field.initial = values.get(name, info.default)
     return fields
 
@@ -42,7 +42,8 @@ def field_for(info: FieldInfo, user: User) -> forms.Field:
         )
     if get_origin(info.annotation) is Literal:
         return forms.TypedChoiceField(
-            choices=[(each, each) for each in get_args(info.annotation)], coerce=type(info.default)
+            choices=[(each, each) for each in get_args(info.annotation)],
+            coerce=lambda text: type(info.default)(text),
         )
     if bool in kinds:
         return forms.BooleanField(required=False)

@@ -53,7 +53,7 @@ class Work:
 
     def __init__(self, job: Job, chunk: Chunk, on_progress: Callable[[], None]) -> None:
         self.job = job
-        self.payload = chunk.payload
+        self.payload: Any = chunk.payload
         self.state = chunk.state  # from the last checkpoint, or None
         self.retries = chunk.retries
         self.is_committed = False

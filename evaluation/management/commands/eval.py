@@ -43,8 +43,8 @@ class Command(EvaluationCommand):
     ) -> planning.Request:
         found = [self.collection(each) for each in collections or []]
         catalogue.look_up(catalogue.all_tasks() | catalogue.all_presets(), name, "task or preset")
-        kind = "preset" if name in catalogue.all_presets() else "task"
-        request = planning.Request(collection=next(iter(found), None), **{kind: name}, **fields)
+        fields["preset" if name in catalogue.all_presets() else "task"] = name
+        request = planning.Request(collection=next(iter(found), None), **fields)
         return planning.on_releases(request, [(each, version) for each in found], self.user)
 
     @command()
