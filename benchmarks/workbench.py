@@ -13,6 +13,7 @@ from benchmarks.study import Study, words
 from evaluation.runs.forecasts import forecast
 from evaluation.runs.launching import Request, launch
 from slangq.jobs.runner import wait_for
+from tests import factories
 
 
 def main(items=20_000):
@@ -31,7 +32,11 @@ def main(items=20_000):
         releases=[release],
         settings=settings,
     )
-    rows = [["Forecast", timed(lambda: forecast(request, by=data.curator))[0] * 1000, ""]]
+    models = [factories.profile(name).name for name in ("first", "second")]
+    preset = Request(preset="slang-q", models=models, releases=[release])
+    rows = [
+        ["Forecast of Slang-Q on two models", timed(lambda: forecast(preset, by=data.curator))[0] * 1000, ""]
+    ]
     seconds, study = timed(lambda: launch(request, by=data.curator))
     rows += [
         ["Launch", seconds * 1000, ""],

@@ -1,6 +1,7 @@
 """Asking for a definition, and asking a judge about one."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from annotation.rules.text import term_key
@@ -78,6 +79,7 @@ OWN_SLANG = {
 }
 
 
+@lru_cache(maxsize=4096)
 def worked_example(term: str, community: str, *, is_slang: bool, own: Example | None) -> Example:
     """One that suits the framing, and never the very term that is asked about."""
     local = [each for words, each in OWN_SLANG.items() if any(word in community.lower() for word in words)]
@@ -89,19 +91,24 @@ def conversation(
     wording: str, example: Example, *, term: str, sentence: str, community: str
 ) -> list[Message]:
     """Lines before the first with the term or sentence are instructions. The rest is asked of both terms."""
+    opening, question = opening_of(wording, example, community)
+    return [*opening, asking(question, term, sentence, community)]
+
+
+def asking(question: str, term: str, sentence: str, community: str) -> Message:
+    return Message("user", fill(question, term=term, sentence=one_line(sentence), community=community))
+
+
+@lru_cache(maxsize=64)
+def opening_of(wording: str, example: Example, community: str) -> tuple[list[Message], str]:
     start = re.search(r"^.*\{(?:term|sentence)\}", wording, re.MULTILINE)
     cut = start.start() if start else 0
     instructions, question = fill(wording[:cut], community=community).strip(), wording[cut:]
-
-    def asking(term: str, sentence: str) -> Message:
-        return Message("user", fill(question, term=term, sentence=one_line(sentence), community=community))
-
-    turns = [
-        asking(example.term, example.sentence),
+    shown = [
+        asking(question, example.term, example.sentence, community),
         Message("assistant", example.definition),
-        asking(term, sentence),
     ]
-    return [Message("system", instructions), *turns] if instructions else turns
+    return ([Message("system", instructions), *shown] if instructions else shown), question
 
 
 def one_line(text: str) -> str:

@@ -122,7 +122,7 @@ def merged(usages: Sequence[Item]) -> Item:
     first = usages[0]
     if len(usages) > 1:
         groups["term"] = {usage.term for usage in usages}
-    spans = sorted(span for usage in usages for span in usage.spans)
+    spans = sorted(list(span) for usage in usages for span in usage.spans)
     in_order = {kind: sorted(names) for kind, names in groups.items()}
     return Item(
         first.key, first.text, first.term, spans, first.sense, first.harm, first.is_synthetic, in_order

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from math import ceil
+from statistics import fmean
 
 from evaluation.protocol.task import Chat, Compute
 from evaluation.runs.planning import Planned, Request, plan
+from evaluation.runs.setups import Draw, messages_of
 from slangq.accounts.models import User
 from slangq.inference.interface import Prompt
 from slangq.inference.models import Profile
@@ -12,6 +14,7 @@ from slangq.inference.models import Profile
 # English takes about four bytes a token. Three leaves room for slang, which tokenisers cut finer.
 BYTES_A_TOKEN = 3
 TOKENS_A_MESSAGE = 8
+PROMPTS_MEASURED = 1000
 
 
 @dataclass
@@ -47,26 +50,39 @@ def tokens_in(text: str) -> int:
     return ceil(len(text.encode()) / BYTES_A_TOKEN)
 
 
-def most_tokens(prompt: Prompt, profile: Profile) -> tuple[int, int]:
-    """Sent and received."""
-    sent = sum(tokens_in(message.content) + TOKENS_A_MESSAGE for message in prompt.messages)
-    return sent, prompt.max_tokens + profile.reasoning_tokens
+def tokens_sent(prompt: Prompt) -> int:
+    return sum(tokens_in(message.content) + TOKENS_A_MESSAGE for message in prompt.messages)
 
 
-def forecast_run(planned: Planned) -> RunForecast:
+def most_cost(prompt: Prompt, profile: Profile) -> float:
+    return profile.cost(tokens_sent(prompt), prompt.max_tokens + profile.reasoning_tokens) or 0
+
+
+def count_prompts(planned: Planned, round: Chat) -> tuple[int, int]:
+    """How many will be sent, and their tokens."""
+    setup, samples = planned.setup, planned.draw.samples
+    # Later rounds quote earlier replies, so which of their prompts will be the same is not known yet.
+    if not round.temperature and round.name == next(iter(setup.rounds)):
+        samples = list({messages_of(round, sample): sample for sample in samples}.values())
+    some = samples[:: ceil(len(samples) / PROMPTS_MEASURED)]
+    return len(samples), ceil(fmean(tokens_sent(setup.prompt(round, each)) for each in some) * len(samples))
+
+
+def forecast_run(planned: Planned, counted: dict[tuple[Draw, str], tuple[int, int]]) -> RunForecast:
+    """`counted` spares counting the same prompts again for the next model."""
     setup, samples, run = planned.setup, planned.draw.samples, planned.setup.run
     found = RunForecast(str(run), run.data, run.tier, len(samples), dict(planned.draw.left_out))
-    for position, round in enumerate(setup.rounds.values()):
+    for name, round in setup.rounds.items():
         profile = setup.profiles.get(round.model)
         if profile and isinstance(round, Compute) and not setup.is_scoring(round):
             found.calls += len(samples)
             found.prompt_tokens += sum(tokens_in(sample.text) for sample in samples)
         elif profile and isinstance(round, Chat):
-            prompts = [setup.prompt(round, sample) for sample in samples]
-            # Later prompts hold earlier replies, so which of them will be the same is not known yet.
-            tokens = [most_tokens(each, profile) for each in (prompts if position else set(prompts))]
-            sent, received = map(sum, zip(*tokens, strict=True))
-            found.calls += len(tokens)
+            if (planned.draw, name) not in counted:
+                counted[planned.draw, name] = count_prompts(planned, round)
+            calls, sent = counted[planned.draw, name]
+            received = calls * (round.max_tokens + profile.reasoning_tokens)
+            found.calls += calls
             found.prompt_tokens += sent
             found.reply_tokens += received
             if (cost := profile.cost(sent, received)) is not None:
@@ -75,4 +91,5 @@ def forecast_run(planned: Planned) -> RunForecast:
 
 
 def forecast(request: Request, *, by: User) -> Forecast:
-    return Forecast([forecast_run(planned) for planned in plan(request, by)])
+    counted: dict[tuple[Draw, str], tuple[int, int]] = {}
+    return Forecast([forecast_run(planned, counted) for planned in plan(request, by)])

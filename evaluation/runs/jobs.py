@@ -12,6 +12,7 @@ from annotation.models.releases import Release
 from evaluation.models.runs import Run, Study
 from evaluation.pretraining.training import train
 from evaluation.runs import access, store, summaries
+from evaluation.runs.files import Replies
 from evaluation.runs.rounds import chunks_of, do_chunk
 from evaluation.runs.setups import Setup
 from evaluation.runs.stages import Stage
@@ -70,8 +71,10 @@ def prepare(work: Work, setup: Setup) -> None:
 
 def store_samples(work: Work, setup: Setup) -> None:
     run, files = setup.run, files_of(setup.run.study)
-    draw = setup.draw(setup.load(files.get("file")), files.get("replies"))
-    if not setup.rounds:
+    draw = setup.draw(
+        setup.load(files.get("file")), Replies(files["replies"]) if "replies" in files else None
+    )
+    if run.is_imported or not setup.rounds:
         for sample in draw.samples:
             setup.read(sample)
     with work.checkpoint(None, 0):

@@ -32,7 +32,7 @@ __all__ = ["Request", "delete", "launch", "rescore", "retry", "set_cap"]
 
 def launch(request: Request, *, by: User) -> Study:
     """If the very same study is still under way, as after a double click or a kill, that is it."""
-    runs = [planned.setup.run for planned in plan(request, by)]
+    runs = [planned.setup.run for planned in plan(request, by, is_whole=False)]
     files = {name: path for name, path in [("file", request.file), ("replies", request.replies)] if path}
     signature = signature_of(request, runs, list(files.values()))
     with transaction.atomic():

@@ -17,6 +17,7 @@ from evaluation.protocol.params import Helper, Params
 from evaluation.protocol.preset import Part
 from evaluation.protocol.task import Chat
 from evaluation.runs import access
+from evaluation.runs.files import Replies
 from evaluation.runs.labels import own_wording
 from evaluation.runs.setups import Draw, Setup
 from evaluation.runs.sources import Loaded
@@ -226,30 +227,34 @@ def runs_of(request: Request, by: User) -> list[Run]:
     return runs
 
 
-def plan(request: Request, by: User) -> Iterator[Planned]:
-    """Raises an InputError for whatever would stop a run later, so far as that can be known now."""
+def plan(request: Request, by: User, *, is_whole: bool = True) -> Iterator[Planned]:
+    """Raises an InputError for whatever would stop a run later, so far as that can be known now.
+
+    Unless `is_whole`, a run draws only the samples that these checks need.
+    """
     check_cap(request.cap)
+    replies = Replies(request.replies) if request.replies else None
     loads: dict[object, Loaded] = {}
+    draws: dict[object, Draw] = {}
     for run in runs_of(request, by):
         access.require_data(by, run)
-        setup = Setup(run)
+        setup, reader = Setup(run), run.task_class.reads if run.release else run.task
         choice = [run.params[name] for name in ("split", "synthetic", "restricted")]
-        key = (
-            run.source,
-            run.collection,
-            run.release,
-            run.task_class.reads if run.release else run.task,
-            *choice,
-        )
-        if key not in loads:
-            loads[key] = setup.load(request.file)
-        draw = setup.draw(loads[key], request.replies)
-        run.tier = draw.tier
+        data = (run.source, run.collection, run.release, reader, *choice)
+        if data not in loads:
+            loads[data] = setup.load(request.file)
+        samples = (data, run.task, run.ability, setup.params.model_dump_json())
+        if samples not in draws:
+            is_one_tier = len({origin.tier for origin in loads[data].origins.values()}) == 1
+            draws[samples] = setup.draw(
+                loads[data], replies, limit=1 if is_one_tier and not is_whole else None
+            )
+        run.tier = draws[samples].tier
         for profile in setup.profiles.values():
             access.require_disclosure(profile, run)
         if request.cap is not None:
             require_prices(setup)
-        yield Planned(setup, draw)
+        yield Planned(setup, draws[samples])
 
 
 def check_cap(cap: float | None) -> None:

@@ -27,7 +27,7 @@ from slangq.inference.replies import after_reasoning
 from slangq.tiers import Tier, strictest
 
 
-@dataclass
+@dataclass(eq=False)
 class Draw:
     """The samples that a run takes from its data, in the order of their keys."""
 
@@ -38,7 +38,7 @@ class Draw:
     def origin(self, sample: Sample) -> Origin:
         return self.loaded.origins[sample.key.partition("/")[0]]
 
-    @property
+    @cached_property
     def tier(self) -> Tier:
         return strictest(map(Tier, {self.origin(sample).tier for sample in self.samples}))
 
@@ -49,6 +49,11 @@ class Draw:
         items = sorted((item for item in self.loaded.items if item.key in used), key=lambda item: item.key)
         content = [(item.key, item.text, item.sense, item.harm, item.columns, item.lists) for item in items]
         return sha256(orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def messages_of(round: Chat, sample: Sample) -> tuple[Message, ...]:
+    asked = round.prompt(sample)
+    return (Message("user", asked),) if isinstance(asked, str) else tuple(asked)
 
 
 def settings_of(run: Run) -> dict[str, Any]:
@@ -100,10 +105,10 @@ class Setup:
 
     def prompt(self, round: Chat, sample: Sample) -> Prompt:
         """Under sampling the seed gives each sample a draw of its own."""
-        asked = round.prompt(sample)
-        messages = (Message("user", asked),) if isinstance(asked, str) else tuple(asked)
         seed = seeded(self.params.seed, sample.key, round.name) if round.temperature else 0
-        return Prompt(messages, round.max_tokens, round.temperature, seed, (fingerprint(sample.text),))
+        return Prompt(
+            messages_of(round, sample), round.max_tokens, round.temperature, seed, (fingerprint(sample.text),)
+        )
 
     @property
     def only_question(self) -> Chat:
@@ -126,12 +131,12 @@ class Setup:
             path, task, self.params, Tier(run.tier), run.collection.community if run.collection else ""
         )
 
-    def draw(self, loaded: Loaded, replies: Path | None = None) -> Draw:
+    def draw(self, loaded: Loaded, replies: Replies | None, limit: int | None = None) -> Draw:
         data = loaded.as_data(self.params.seed)
         samples = self.task.samples(data)
         if self.run.is_imported and replies:
-            samples = self.answered(samples, Replies(replies), data.left_out)
-        drawn = sorted(islice(samples, self.params.limit), key=lambda sample: sample.key)
+            samples = self.answered(samples, replies, data.left_out)
+        drawn = sorted(islice(samples, limit or self.params.limit), key=lambda sample: sample.key)
         if not drawn:
             why = "; ".join(f"{reason}: {count:,}" for reason, count in data.left_out.most_common())
             more = f"Items left out, by reason: {why}." if why else "It has no items that this run may use."
@@ -148,7 +153,6 @@ class Setup:
                 continue
             text = after_reasoning(raw)
             sample.replies[round.name] = Reply(Status.OK if text else Status.EMPTY, text, raw)
-            self.read(sample)
             yield sample
 
     def read(self, sample: Sample) -> None:

@@ -6,7 +6,7 @@ from itertools import accumulate, takewhile
 from django.db.models import F
 
 from evaluation.models.runs import Study
-from evaluation.runs.forecasts import most_tokens
+from evaluation.runs.forecasts import most_cost
 from slangq.inference.interface import Chat, Prompt, Reply
 from slangq.inference.models import Profile
 from slangq.jobs.work import Pause, RetryLater, Work
@@ -31,7 +31,7 @@ def reserve(work: Work, study: Study, profile: Profile, prompts: Sequence[Prompt
     """How many of `prompts` fit. The chunk's state holds their cost, so other workers leave room for it."""
     if not profile.has_prices:
         return len(prompts)
-    costs = {prompt: profile.cost(*most_tokens(prompt, profile)) or 0 for prompt in prompts}
+    costs = {prompt: most_cost(prompt, profile) for prompt in prompts}
     totals = list(accumulate(costs.pop(prompt, 0) for prompt in prompts))  # a repeat is free
     with work.checkpoint(None, 0):
         cap, spent = Study.objects.values_list("cap", "spent").get(pk=study.pk)

@@ -129,18 +129,18 @@ class Definition(Task[DefinitionParams]):
         senses = {(sense.term, sense.number): sense for _, sense in usable[: self.params.limit]}
         ring = sorted(senses, key=lambda key: seeded(self.params.seed, *key))
         places = {key: place for place, key in enumerate(ring)}
-        for item, sense in usable:
+
+        def unrelated_to(sense: Sense) -> list[str]:
             start = places.get((sense.term, sense.number), 0)
             later = (senses[ring[(start + step) % len(ring)]] for step in range(len(ring)))
-            other = next(
-                (each for each in later if each.term != sense.term and not are_alike(sense, each)), None
-            )
-            yield item.sample(
-                references=references_of(sense),
-                unrelated=references_of(other) if other else [],
-                sense=sense.number,
-                community=sense.variety,
-            )
+            others = (each for each in later if each.term != sense.term and not are_alike(sense, each))
+            return next(map(references_of, others), [])
+
+        given: dict[tuple[str, int], dict[str, Any]] = {}
+        for item, sense in usable:
+            if (key := (sense.term, sense.number)) not in given:
+                given[key] = {"references": references_of(sense), "unrelated": unrelated_to(sense)}
+            yield item.sample(sense=sense.number, community=sense.variety, **given[key])
 
     def rounds(self) -> Sequence[Round]:
         params = self.params
