@@ -15,7 +15,14 @@ from slangq.errors import InputError
 
 # Whether an author is in-group is too often a guess to mark anyone wrong on it.
 MARKED = ("sense", "harm")
-SETTLED = {Reason.HARMLESS, Reason.IN_GROUP, Reason.NO_SLANG, Reason.HARMFUL, Reason.HARM_UNSURE}
+SETTLED = {
+    Reason.HARMLESS,
+    Reason.IN_GROUP,
+    Reason.NO_SLANG,
+    Reason.HARMFUL,
+    Reason.HARM_UNSURE,
+    Reason.NOT_REDISTRIBUTABLE,
+}
 
 
 @dataclass(frozen=True)

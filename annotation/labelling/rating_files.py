@@ -128,8 +128,9 @@ def spelt(label: str) -> str:
 def long_form(table: Table) -> Iterator[Rating]:
     if missing := [name for name in ("item", "label") if name not in table.found]:
         raise table.file.error(f"it has a column of annotators, but none called “{missing[0]}”.")
+    names: dict[str, str] = {}
     for row in table:
-        yield row, row["item"], row["annotator"].casefold(), row["label"]
+        yield row, row["item"], names.setdefault(row["annotator"].casefold(), row["annotator"]), row["label"]
 
 
 def wide_form(table: Table, pattern: str) -> Iterator[Rating]:

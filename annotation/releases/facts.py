@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count
 
+from annotation.corpus import funnel
 from annotation.labelling.decisions import answered
 from annotation.models.labelling import Verdict
 from slangq.accounts.models import Collection
@@ -17,12 +18,12 @@ def facts_about(collection: Collection) -> dict[str, Any]:
     labellers = labels.values_list("annotator__nature", "annotator__is_volunteer").annotate(
         Count("annotator", distinct=True), Count("pk")
     )
-    study = Study(collection)
+    study, counts = Study(collection), vars(funnel.total(funnel.by_source(collection)))
     return {
         "funnel": [
-            ["Usages found", collection.usages.count()],
-            ["On the short list", collection.usages.short_list().count()],
-            ["Labelled", labels.values("item__usage").distinct().count()],
+            [label, counts[name]]
+            for name, (label, _) in funnel.STAGES.items()
+            if name != "released" and counts[name]
         ],
         "labellers": [
             {

@@ -76,6 +76,7 @@ def test_one_imported_label_is_enough_and_a_blank_is_never_harmless(load, collec
 
 def test_an_imported_harmful_label_reaches_published_releases(load, collection):
     load(HEADER + "tea,Tea one.,A,yes,no,\n")
+    collection.sources.update(licence="CC0")
     release = build(collection, published=True)
     load(HEADER + "tea,TEA ONE!,B,yes,yes,\n")
     assert texts(release) == set()

@@ -6,7 +6,11 @@ from annotation.releases.credit import labelled_by
 from tests import factories
 from tests.voting import labelled, rule, texts
 
-SET = "term,definition,sentence\narvo,Afternoon.,See you this arvo.\narvo,afternoon,Arvo tea?\ntea,Gossip.,Spill the tea.\n"
+SET = """term,definition,sentence
+arvo,Afternoon.,See you this arvo.
+arvo,afternoon,Arvo tea?
+tea,Gossip.,Spill the tea.
+"""
 
 
 @pytest.fixture
@@ -86,6 +90,6 @@ def test_another_collections_verdict_comes_before_this_ones_curators(adopt, coll
 
 
 def test_a_file_with_no_usable_row_makes_no_release(adopt, collection):
-    with pytest.raises(CommandError, match="no row could be adopted. line 2: the term is not in"):
+    with pytest.raises(CommandError, match=r"no row could be adopted\. line 2: the term is not in"):
         adopt("term,definition,sentence\narvo,Afternoon.,Nothing.\n")
     assert not collection.releases.exists()
