@@ -128,7 +128,7 @@ def test_the_whole_way(site, browser, files):
     page.get_by_role("link", name="Choose the hidden term").click()
     page.get_by_label("google-bert/bert-base-uncased").check()
     page.get_by_role("button", name="Launch").click()
-    expect(page.get_by_text("All figures")).to_be_visible(timeout=3 * MINUTE)
+    expect(page.get_by_text("All figures", exact=True)).to_be_visible(timeout=3 * MINUTE)
     samples = [json.loads(line) for line in site.run("eval", "samples", 1).splitlines()]
     accuracy = sum(sample["scores"]["accuracy"] for sample in samples) / 6
     expect(page.locator(".stats div", has_text="Accuracy").first).to_contain_text(f"{accuracy:.2f}"[:3])
