@@ -90,7 +90,7 @@ def together(study, items, seconds):
 
 
 def alone(study, items):
-    """The mean save-and-next in ms, in an empty round and when the same person has labelled nearly all of it."""
+    """The mean save-and-next in ms, in an empty round and once the person has labelled nearly all of it."""
     round = open_round(study, items)
     person = Annotator(study, round, 0)
     early = statistics.mean(person.work(60, 500).cycles[100:])
