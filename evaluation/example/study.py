@@ -20,6 +20,7 @@ from annotation.overview import start_collection
 from annotation.releases.building import start_build
 from annotation.releases.publishing import publish, release_numbered
 from evaluation.example import labels
+from evaluation.example.defaults import SLUG
 from evaluation.models.runs import Study
 from evaluation.runs.launching import Request, launch
 from slangq.accounts.models import Collection, Role, User
@@ -28,7 +29,6 @@ from slangq.jobs.models import Status
 from slangq.jobs.terminal import follow
 from slangq.tables import csv_chunks
 
-SLUG = "example"
 DESCRIPTION = (
     "An example to explore, not a data set to use: its texts are model-written, its labels simulated."
 )

@@ -11,6 +11,7 @@ from typing import Any
 from annotation import visibility
 from annotation.models.releases import Release
 from evaluation.catalogue import TaskClass, conditions_of, look_up, params_for, preset_named, task_named
+from evaluation.example.defaults import default_settings
 from evaluation.models.runs import Run
 from evaluation.pretraining.checkpoints import TRAINING, with_checkpoints
 from evaluation.protocol.params import Helper, Params
@@ -197,6 +198,7 @@ def with_model_as_setting(request: Request) -> Request:
 def runs_of(request: Request, by: User) -> list[Run]:
     parts, request = parts_of(request), with_model_as_setting(request)
     check_settings(parts, request.settings)
+    defaults = default_settings([each.collection for each in request.releases] or [None])
     names = [] if request.is_elsewhere else request.models
     models = list(dict.fromkeys(profiles.profile_named(name, by) for name in names))
     is_file_taken = any(task_named(part.task).reads == "file" for part in parts)
@@ -204,7 +206,7 @@ def runs_of(request: Request, by: User) -> list[Run]:
     runs = []
     for part in parts:
         task = task_named(part.task)
-        params = params_for(task, settings_for(part, request.settings))
+        params = params_for(task, defaults | settings_for(part, request.settings))
         data = list(bodies_of_data(request, task, is_file_taken))
         if not data:
             wanted = {"file": "a file", "labels": "a collection"}.get(task.reads, "a release or a file")

@@ -7,6 +7,7 @@ from django.forms import BoundField
 
 from annotation import visibility
 from evaluation.catalogue import TaskClass, all_presets, conditions_of, task_named
+from evaluation.example.defaults import default_settings
 from evaluation.models.runs import Run
 from evaluation.protocol.params import Helper, Params, Scoring
 from evaluation.results import samples
@@ -66,7 +67,7 @@ class LaunchForm(forms.Form):
             own = fields_for(
                 task.params_class,
                 sorted(names, key=lambda name: name not in task.params_class.marked(Helper)),
-                defaults[task.name],
+                {**default_settings([collection]), **defaults[task.name]},
                 user,
             )
             self.add(

@@ -7,6 +7,8 @@ from scipy import stats
 from evaluation.metrics.bits import spent_on
 from evaluation.metrics.ranks import spearman
 from evaluation.protocol.tables import Caution
+from evaluation.runs.forecasts import forecast
+from evaluation.runs.launching import Request
 from slangq.errors import InputError
 from slangq.inference.interface import ScoredTokens
 from tests import factories
@@ -118,3 +120,18 @@ def test_spearman():
     assert -1 < rho.low < rho.value < rho.high < 1
     assert spearman([1, 2, 3], [2, 4, 9])[1] == pytest.approx(2 / 6)
     assert spearman([1, 2], [1, 2])[0].value is spearman([1, 2, 3], [5, 5, 5])[0].value is None
+
+
+def test_model_written_text_counts_by_default_only_in_the_example_study(administrator):
+    def samples_in(slug):
+        collection = factories.collection(slug)
+        factories.source(collection, is_synthetic=True)
+        release = factories.release(collection)
+        factories.release_item(release, "tea", "Gossip.", "Spill the tea.", is_synthetic=True)
+        return forecast(
+            Request(task="bits-per-byte", models=[GPT2], releases=[release]), by=administrator
+        ).samples
+
+    assert samples_in("example") == 1
+    with pytest.raises(InputError, match="written by a model"):
+        samples_in("queer")
