@@ -34,7 +34,8 @@ class Wording:
 
 def current_prompts(collection: Collection) -> dict[str, Wording]:
     own = collection.prompts.order_by("version").values_list("name", "template", "version")
-    return {row[0]: Wording(*row) for row in [*BUILT_IN.items(), *own]}
+    built_in = {name: Wording(name, template) for name, template in BUILT_IN.items()}
+    return built_in | {row[0]: Wording(*row) for row in own}
 
 
 def prompt_named(collection: Collection, name: str) -> Wording:

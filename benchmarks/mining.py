@@ -90,7 +90,10 @@ def potato_load(sentences):
     potato = peer_python("potato", "potato-annotation==2.12.1").with_name("potato")
     (folder := SCRATCH / "potato").mkdir(exist_ok=True)
     (folder / "data.jsonl").write_bytes(sentences.read_bytes())
-    scheme = {"annotation_type": "radio", "name": "sense", "description": "Slang?", "labels": ["yes", "no"]}
+    schemes = [
+        {"annotation_type": "radio", "name": name, "description": name, "labels": ["yes", "no", "unsure"]}
+        for name in ("sense", "harm", "in_group")
+    ]
     config = {
         "annotation_task_name": "Slang",
         "task_dir": ".",
@@ -98,7 +101,8 @@ def potato_load(sentences):
         "host": "127.0.0.1",
         "data_files": ["data.jsonl"],
         "item_properties": {"id_key": "id", "text_key": "text"},
-        "annotation_schemes": [scheme],
+        "annotation_schemes": schemes,
+        "num_annotators_per_item": 3,
     }
     (folder / "config.yaml").write_text(json.dumps(config))
     with socket.create_server(("127.0.0.1", 0)) as probe:

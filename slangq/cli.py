@@ -1,5 +1,6 @@
 """The entry point of `slangq` and `manage.py`."""
 
+import gc
 import os
 import sys
 
@@ -32,6 +33,8 @@ Usage: slangq COMMAND [--help]
 
 
 def main() -> None:
+    # At Python's 700, the collector spends a sixth of a large import looking through rows that hold no cycle.
+    gc.set_threshold(50_000)
     os.environ["DJANGO_SETTINGS_MODULE"] = "slangq.settings"
     command = sys.argv[1] if sys.argv[1:] else "--help"
     if command in {"--help", "-h"}:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from annotation.corpus.mining import LONGEST_TEXT, Find, spellings
-from annotation.corpus.storing import BATCH, Store
+from annotation.corpus.storing import BATCH, Batch
 from annotation.lexicon.entries import LONGEST_TERM, Entry
 from annotation.lexicon.importing import add_entries
 from annotation.models.lexicon import Source
@@ -70,9 +70,9 @@ def find_in(sentence: str, term: str, source: Source, matcher: Matcher[str]) -> 
 
 def store_finds(collection: Collection, finds: list[Find]) -> list[int | None]:
     ids = []
-    for batch in batched(finds, BATCH):
+    for some in batched(finds, BATCH):
+        batch = Batch(collection, some)
         with transaction.atomic():
-            store = Store(collection)
-            store.add(batch)
-            ids += store.ids(batch)
+            batch.store()
+            ids += batch.ids()
     return ids

@@ -74,7 +74,7 @@ def group_chunk(work: Work) -> None:
     in_a_round = Exists(Item.objects.filter(usage=OuterRef("pk")))
     order = [in_a_round.desc(), F("rating").desc(nulls_last=True), "sentence__digest"]
     rows = list(usages.order_by(*order).values_list("term", "pk", "sentence__text"))  # type: ignore[arg-type]
-    vectors = model_of(work, Ability.ENCODER).embed([text for _, _, text in rows]) if rows else []
+    vectors: Any = model_of(work, Ability.ENCODER).embed([text for _, _, text in rows]) if rows else []
     pairs = {}
     for term in work.payload:
         places = [place for place, row in enumerate(rows) if row[0] == term]

@@ -126,7 +126,7 @@ def funnels(
     return rows
 
 
-def released(collection: Collection, by: str) -> Iterable[tuple[int, int]]:
+def released(collection: Collection, by: str) -> Iterable[tuple[Any, int]]:
     """In the newest release, as public or restricted."""
     release = collection.releases.first()
     items = release.items.filter(tier__in=[Tier.PUBLIC, Tier.RESTRICTED]) if release else None

@@ -17,7 +17,7 @@ import msgspec
 from annotation.corpus.mining import Find, Miner, Sample, spellings
 from annotation.corpus.options import Options
 from annotation.corpus.readers import Reader, files_in, open_corpus
-from annotation.corpus.storing import BATCH, Store
+from annotation.corpus.storing import BATCH, Batch
 from annotation.lexicon.sources import source_named
 from annotation.models.corpus import Reading, Sighting
 from annotation.models.lexicon import Example, Source
@@ -152,17 +152,16 @@ def store_spooled(work: Work) -> None:
         for find in finds:
             find.source = sources[readings[find.source]["source"]].pk
         done += len(finds)
-        with work.checkpoint(done, done / expected):
-            store_batch(work, finds)
+        store_batch(work, finds, done, done / expected)
     with work.commit():
         del job.result["spools"]
         record_readings(work, [(sources[each["source"]], each) for each in readings])
 
 
-def store_batch(work: Work, finds: list[Find]) -> None:
-    store = Store(work.collection)
-    store.add(finds)
-    work.tally(usages=store.added, copies=store.copies)
+def store_batch(work: Work, finds: list[Find], done: int = 0, share: float = 0) -> None:
+    batch = Batch(work.collection, finds)
+    with work.checkpoint(done, share):
+        work.tally(**batch.store())
 
 
 def record_readings(work: Work, readings: list[tuple[Source, dict[str, Any]]]) -> None:
@@ -215,8 +214,7 @@ def read_examples(work: Work) -> None:
             finds = miner.mine(batch, str, is_whole=True)
             for find in finds:
                 find.source = source.pk
-            with work.checkpoint(None, 0):
-                store_batch(work, finds)
+            store_batch(work, finds)
         counts = {term: (found, 0) for term, found in miner.found.items()}
         reading = {"key": 0, "documents": len(texts), "left_out": 0, "rejected": 0, "problems": []}
         readings.append((source, reading | {"counts": counts}))

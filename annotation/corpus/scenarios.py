@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from annotation.assistance import asking, asking_steps, model_of, profile_of
 from annotation.corpus.mining import LONGEST_TEXT, Find
-from annotation.corpus.storing import Store
+from annotation.corpus.storing import Batch
 from annotation.lexicon.sources import source_named
 from annotation.models.corpus import Usage
 from annotation.models.lexicon import Sense, Term
@@ -129,7 +129,7 @@ def write_chunk(work: Work) -> None:
         finds = [find for order in orders for find in order.finds]
         for find in finds:
             find.source = source.pk
-        Store(work.collection).add(finds)
+        Batch(work.collection, finds).store()
         key = digest(f"{work.job.pk} {work.payload}")
         source.readings.create(
             key=key, documents=tally["written"], left_out=tally["written"] - tally["passed"]

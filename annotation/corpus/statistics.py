@@ -105,8 +105,8 @@ def diversity(work: Work) -> None:
         zip(pairs, similarity.cosines(model_of(work, Ability.ENCODER, "encoder"), pairs), strict=True)
     )
     measures = {
-        "rouge_1": lambda pair: similarity.rouge_n(*pair, n=1),
-        "rouge_2": lambda pair: similarity.rouge_n(*pair, n=2),
+        "rouge_1": lambda pair: similarity.rouge_n(pair[0], pair[1], 1),
+        "rouge_2": lambda pair: similarity.rouge_n(pair[0], pair[1], 2),
         "rouge_l": lambda pair: similarity.rouge_l(*pair),
         "cosine": cosines.__getitem__,
     }

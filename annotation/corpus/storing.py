@@ -3,127 +3,112 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
 from annotation.corpus.mining import Find
 from annotation.lexicon.importing import hold
 from annotation.models.corpus import Sentence, Usage
 from annotation.rules.text import digest, fingerprint
 from slangq.accounts.models import Collection
-from slangq.bulk import as_json, batched, insert_rows
+from slangq.bulk import as_json, batched, insert_rows, widen_cache
 
-# One transaction's worth: about half a second, for which annotators' answers wait on SQLite.
+# One transaction's worth: a fraction of a second, for which annotators' answers wait on SQLite.
 BATCH = 20_000
+
+Pair = tuple[int, int]
 
 
 def newest_id(model: Any) -> int:
     return model.objects.aggregate(newest=Max("pk"))["newest"] or 0
 
 
-class Store:
-    """One batch, inside the caller's transaction."""
+class Batch:
+    """Make it before the transaction, which leaves other writers a gap, and `store` it inside."""
 
-    def __init__(self, collection: Collection) -> None:
-        hold(collection)
+    def __init__(self, collection: Collection, finds: Sequence[Find]) -> None:
         self.collection = collection
-        self.terms = dict(collection.terms.order_by().values_list("key", "pk"))
-        self.withdrawn = set(collection.withdrawals.values_list("fingerprint", flat=True))
+        self.marked = [(find, digest(find.text), fingerprint(find.text)) for find in finds]
         self.sentences: dict[int, int] = {}  # by digest
-        self.usages: dict[tuple[int, int], int] = {}  # by sentence and term; 0 for those just added
-        self.originals: dict[
-            tuple[int, int], int
-        ] = {}  # what a copy is a duplicate of, by fingerprint and term
-        self.added = self.copies = self.refused = 0
+        self.usages: dict[Pair, int] = {}  # by sentence and term; 0 for one that is just being added
+        self.originals: dict[Pair, int] = {}  # what a copy points at, by fingerprint and term
 
-    def add(self, finds: Sequence[Find]) -> None:
-        marked = [(find, digest(find.text), fingerprint(find.text)) for find in finds]
-        if self.withdrawn:
-            marked = [
-                (self.without_withdrawn(find), *marks)
-                for find, *marks in marked
-                if marks[1] not in self.withdrawn
-            ]
-        self.refused = len(finds) - len(marked)
+    def store(self) -> dict[str, int]:
+        """How many `usages` were new, and how many of those are `copies`."""
+        hold(self.collection)
+        widen_cache()
+        self.terms = dict(self.collection.terms.order_by().values_list("key", "pk"))
+        marked = self.without_withdrawn()
         self.look_up({mark for _, _, mark in marked})
         self.add_sentences(marked)
-        self.add_usages(marked)
+        return self.add_usages(marked)
 
-    def ids(self, finds: Sequence[Find]) -> list[int | None]:
-        """After `add`, for finds of one term each. None stands for a sentence that was taken down."""
-        self.usages |= {(sentence, term): pk for pk, sentence, term in self.new_usages()}
+    def ids(self) -> list[int | None]:
+        """Once stored, each usage's id. None stands for a sentence that was taken down."""
+        usages = self.usages | self.new_usages()
         return [
-            self.usages.get((self.sentences.get(digest(find.text), 0), self.terms[term]))
-            for find in finds
+            usages.get((self.sentences.get(exact, 0), self.terms.get(term, 0)))
+            for find, exact, _ in self.marked
             for term in find.spans
         ]
 
-    def without_withdrawn(self, find: Find) -> Find:
-        """A sentence that was taken down must not come back as another's context."""
-        before, after = (
-            "" if fingerprint(each) in self.withdrawn else each for each in (find.before, find.after)
-        )
-        return Find(find.text, find.spans, before, after, find.source)
+    def without_withdrawn(self) -> list[tuple[Find, int, int]]:
+        """A sentence that was taken down must not come back, not even as another's context."""
+        withdrawn = set(self.collection.withdrawals.values_list("fingerprint", flat=True))
+        for find, _, _ in self.marked if withdrawn else []:
+            find.before = "" if fingerprint(find.before) in withdrawn else find.before
+            find.after = "" if fingerprint(find.after) in withdrawn else find.after
+        return [each for each in self.marked if each[2] not in withdrawn]
 
     def look_up(self, fingerprints: set[int]) -> None:
-        fields = [
-            "collection",
-            "pk",
-            "digest",
-            "fingerprint",
-            "usages",
-            "usages__term",
-            "usages__duplicate_of",
-        ]
+        known = Sentence.objects.values_list(
+            "collection", "pk", "digest", "fingerprint", "usages", "usages__term", "usages__duplicate_of"
+        )
         for batch in batched(fingerprints):
-            # The collection is checked here, so that the database starts from the fingerprints' index.
-            rows = Sentence.objects.filter(fingerprint__in=batch).values_list(*fields)
-            for collection, sentence, exact, mark, usage, term, original in rows:
+            for collection, sentence, exact, mark, usage, term, original in known.filter(
+                fingerprint__in=batch
+            ):
+                # Checked here, so that the database starts from the fingerprints' index.
                 if collection == self.collection.pk:
                     self.sentences[exact] = sentence
                     self.usages[sentence, term] = usage
                     self.originals.setdefault((mark, term), original or usage)
 
-    def add_sentences(self, marked: Sequence[tuple[Any, ...]]) -> None:
+    def add_sentences(self, marked: Sequence[tuple[Find, int, int]]) -> None:
         new: dict[int, tuple[Any, ...]] = {}
         for find, exact, mark in marked:
             if exact not in self.sentences and exact not in new:
                 new[exact] = (find.source, find.text, find.before, find.after, exact, mark)
-        newest = newest_id(Sentence)
+        added = Sentence.objects.filter(pk__gt=newest_id(Sentence)).values_list("collection", "digest", "pk")
         names = ["source", "text", "before", "after", "digest", "fingerprint"]
         insert_rows(Sentence, names, new.values(), collection=self.collection)
-        for collection, exact, pk in Sentence.objects.filter(pk__gt=newest).values_list(
-            "collection", "digest", "pk"
-        ):
-            if collection == self.collection.pk:
-                self.sentences[exact] = pk
+        self.sentences |= {exact: pk for collection, exact, pk in added if collection == self.collection.pk}
 
-    def add_usages(self, marked: Sequence[tuple[Any, ...]]) -> None:
+    def add_usages(self, marked: Sequence[tuple[Find, int, int]]) -> dict[str, int]:
         """Those that stand for themselves go in first, so that their copies can point at them."""
-        firsts: dict[tuple[int, int], tuple[int, int, str]] = {}
+        firsts: dict[Pair, tuple[int, int, str]] = {}
         copies = []
-        for mark, row in self.missing_usages(marked):
-            group = (mark, row[1])
+        for group, row in self.missing_usages(marked):
             if group in self.originals or group in firsts:
                 copies.append((group, row))
             else:
                 firsts[group] = row
-        self.newest = newest_id(Usage)
-        names = ["sentence", "term", "spans"]
+        self.newest, names = newest_id(Usage), ["sentence", "term", "spans"]
         insert_rows(Usage, names, firsts.values(), collection=self.collection)
         if copies:
-            stored = {(sentence, term): pk for pk, sentence, term in self.new_usages()}
+            stored = self.new_usages()
             rows = [(*row, self.originals.get(group) or stored[firsts[group][:2]]) for group, row in copies]
             insert_rows(Usage, [*names, "duplicate_of"], rows, collection=self.collection)
-        self.added, self.copies = len(firsts) + len(copies), len(copies)
+        return {"usages": len(firsts) + len(copies), "copies": len(copies)}
 
-    def missing_usages(self, marked: Sequence[tuple[Any, ...]]) -> Iterator[tuple[int, tuple[int, int, str]]]:
+    def missing_usages(self, marked: Sequence[tuple[Find, int, int]]) -> Iterator[tuple[Pair, Any]]:
         for find, exact, mark in marked:
             sentence = self.sentences[exact]
             for key, spans in find.spans.items():
                 term = self.terms.get(key)  # it may have been deleted since the reading
                 if term and (sentence, term) not in self.usages:
                     self.usages[sentence, term] = 0
-                    yield mark, (sentence, term, as_json(spans))
+                    yield (mark, term), (sentence, term, as_json(spans))
 
-    def new_usages(self) -> QuerySet[Usage, tuple[int, int, int]]:
-        return Usage.objects.filter(pk__gt=self.newest).values_list("pk", "sentence", "term")
+    def new_usages(self) -> dict[Pair, int]:
+        rows = Usage.objects.filter(pk__gt=self.newest).values_list("sentence", "term", "pk")
+        return {(sentence, term): pk for sentence, term, pk in rows}

@@ -30,7 +30,7 @@ def weak_definitions(collection: Collection) -> list[Finding]:
         for pk, term, key, definition in senses.values_list("pk", "term", "term__key", "definition")
         if (matches := matcher.matches(definition))
     ]
-    uses = defaultdict(set)
+    uses: dict[str, set[str]] = defaultdict(set)
     for _, _, key, _, matches in rows:
         uses[key].update(match[2] for match in matches)
     findings = []

@@ -22,7 +22,7 @@ from annotation.models.lexicon import Change, Example, Sense, Source, Tag, Term
 from annotation.rules.cleaning import tidy
 from annotation.rules.text import fingerprint, term_key
 from slangq.accounts.models import Collection, User
-from slangq.bulk import as_json, insert_rows, update_rows
+from slangq.bulk import as_json, insert_rows, update_rows, widen_cache
 from slangq.errors import InputError
 
 
@@ -62,6 +62,7 @@ def add_entries(
 ) -> dict[str, int]:
     """Counts the entries that `added` a term, `updated` one or left it `unchanged`. None has a fault."""
     hold(collection)
+    widen_cache()
     lexicon = Lexicon(collection, source)
     outcomes = Counter(map(lexicon.add, entries))
     lexicon.save(by)
@@ -78,7 +79,7 @@ class Lexicon:
         self.tags = {(tag.kind, tag.name.casefold()): tag.pk for tag in collection.tags.all()}
         self.withdrawn = set(collection.withdrawals.values_list("fingerprint", flat=True))
         rows = collection.terms.values_list("key", "headword", "variants", "pk")
-        self.terms = {key: KnownTerm(*values) for key, *values in rows}
+        self.terms = {key: KnownTerm(headword, variants, pk) for key, headword, variants, pk in rows}
         self.senses: dict[int, KnownSense] = {}
         names = ["number", "is_ordinary", "definition", "alternatives", "is_gold", "merged_into", "pk"]
         for key, *values in self.stored.values_list("term__key", *names):
@@ -202,7 +203,7 @@ class Lexicon:
         for term, sense, other, other_sense in self.synonym_pairs():
             self.link(term, sense, "synonyms", other_sense.pk, f"Synonym: {other.headword}")
             self.link(other, other_sense, "synonyms", sense.pk, f"Synonym: {term.headword}")
-        tables = {
+        tables: dict[str, tuple[Any, list[str]]] = {
             "tags": (Sense.tags.through, ["sense", "tag"]),
             "sources": (Sense.sources.through, ["sense", "source"]),
             "synonyms": (Sense.synonyms.through, ["from_sense", "to_sense"]),

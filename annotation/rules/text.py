@@ -8,6 +8,9 @@ APOSTROPHES = str.maketrans("‘’ʼ", "'''")
 GAPS = re.compile(r"[\s\-‐‑–]+")
 # Marks are kept: in Indic scripts they are the vowels.
 NOT_WORDS = re.compile(r"[\s!-/:-@\[-`{-~¡«»¿\u00ad\u200b-\u2027\u2060\ufeff]+")
+ASCII_WORDS = "".join(
+    " " if NOT_WORDS.match(chr(n)) else chr(n).lower() for n in range(128)
+).encode() + bytes(128)
 
 
 def term_key(spelling: str) -> str:
@@ -23,4 +26,6 @@ def digest(text: str) -> int:
 
 def fingerprint(sentence: str) -> int:
     """The same for copies: sentences that differ only in letter case, spacing or punctuation."""
+    if sentence.isascii():  # the same result in half the time
+        return digest(" ".join(sentence.encode().translate(ASCII_WORDS).decode().split()))
     return digest(NOT_WORDS.sub(" ", unicodedata.normalize("NFKC", sentence).casefold()).strip())

@@ -77,6 +77,8 @@ def as_text(value: Any) -> str:
 
 def as_list(value: Any, separators: str = "|;") -> list[str]:
     """A JSON array, or text cut at the first of `separators` that it holds."""
+    if value is None:
+        return []
     if not isinstance(value, list):
         text = as_text(value)
         separator = next((each for each in separators if each in text), None)

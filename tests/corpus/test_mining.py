@@ -5,6 +5,7 @@ from django.core.management import CommandError
 
 from annotation.corpus import funnel, jobs
 from annotation.corpus.adoption import store_usages
+from annotation.corpus.storing import Batch
 from annotation.rules.text import fingerprint
 from slangq.jobs.models import Job
 from slangq.uploads import incoming
@@ -80,15 +81,15 @@ def test_a_broken_file_among_several_leaves_nothing(slangq, lexicon, collection,
 
 def test_a_job_that_fails_while_storing_resumes_to_a_clean_result(mine, slangq, texts, monkeypatch):
     monkeypatch.setattr(jobs, "BATCH", 4)
-    store_batch, calls = jobs.store_batch, []
+    store, calls = Batch.store, []
 
-    def fails_once(work, finds):
-        store_batch(work, finds)
-        calls.append(finds)
+    def fails_once(batch):
+        calls.append(store(batch))
         if len(calls) == 2:
             raise OSError(5, "Input/output error")
+        return calls[-1]
 
-    monkeypatch.setattr(jobs, "store_batch", fails_once)
+    monkeypatch.setattr(Batch, "store", fails_once)
     with pytest.raises(CommandError):
         mine("posts.txt", posts(10))
     job = Job.objects.get()

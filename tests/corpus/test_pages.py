@@ -55,11 +55,11 @@ def test_the_api_previews_imports_and_mines(api, curator, collection):
 def test_an_upload_belongs_to_its_session_and_one_that_cannot_be_read_is_dropped(pages, curator, lexicon):
     client, before = pages(curator), uploads()
     page = client.post(
-        "/c/queer/corpus/mine/", {"files": SimpleUploadedFile("a.xlsx", b"PK\x03\x04 x")}, follow=True
+        "/c/queer/corpus/mine/", {"uploads": SimpleUploadedFile("a.xlsx", b"PK\x03\x04 x")}, follow=True
     )
     assert "a.xlsx: it is damaged" in page.text
     assert uploads() == before
-    url = client.post("/c/queer/corpus/mine/", {"files": SimpleUploadedFile("a.csv", POSTS)}).url
+    url = client.post("/c/queer/corpus/mine/", {"uploads": SimpleUploadedFile("a.csv", POSTS)}).url
     assert (client.get(url).status_code, pages(curator).get(url).status_code) == (200, 404)
 
 

@@ -4,6 +4,9 @@ import pytest
 from django.core.management import CommandError
 
 from annotation.corpus import funnel, losses
+from annotation.labelling.answers import Submission, submit
+from annotation.labelling.dealing import deal
+from annotation.labelling.seats import seat_for
 from annotation.models.corpus import Usage
 from annotation.rules import prefilter as rules
 from slangq.inference.models import Clearance
@@ -141,6 +144,28 @@ def test_an_edited_prompt_is_checked_versioned_and_used(api, curator, rated, end
     assert rated() == KEPT
     assert client.delete(f"{API}/corpus/prefilter/").status_code == 204
     assert len(rated()) == 12
+
+
+def test_lost_slang_is_estimated_from_a_random_sample_alone(slangq, collection, annotator, curator, pages):
+    sense = factories.term(collection, "tea").senses.get()
+    for number in range(40):
+        factories.usage(collection, "tea", f"tea {number}")
+    collection.usages.update(rating=1, is_rejected=True)
+    for narrowing, slang in [(["--term", "tea"], 10), ([], 3)]:
+        options = ["--collection", "queer", "--pool", "rejected", "--size", 10, "--overlap", 1, "--json"]
+        seat = seat_for(annotator, "queer", slangq("round", "open", "Rejected", *options, *narrowing)["id"])
+        for number in range(10):
+            values = (
+                {"sense": str(sense.pk), "harm": "no", "in_group": "no"}
+                if number < slang
+                else {"sense": "none"}
+            )
+            submit(seat, Submission(deal(seat).assignments[0].pk, values=values))
+    found = slangq("corpus", "losses", "--collection", "queer", "--json")
+    assert [found[name] for name in ("rejected", "sampled", "decided", "slang")] == [40, 10, 10, 3]
+    assert found["lost"] == pytest.approx({"value": 12, "low": 4.9, "high": 22.7}, abs=0.1)
+    assert "3 of 10" in pages(curator).get("/c/queer/corpus/prefilter/").text
+    assert funnel.by_term(collection)[0].labelled == 20
 
 
 def test_wilson_s_interval():

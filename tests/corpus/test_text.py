@@ -1,8 +1,11 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from annotation.rules.cleaning import tidy, without_entities, without_markdown
 from annotation.rules.matching import Matcher
 from annotation.rules.sentences import CUE, passages
+from annotation.rules.text import fingerprint
 
 TEA = Matcher({"tea": ["tea"], "dr": ["dr. no. one"]})
 
@@ -85,3 +88,9 @@ def test_no_run_of_marks_takes_long(piece):
     """A pattern that backtracked would take minutes over this."""
     text = tidy(without_markdown(piece * 30_000 + " a.com/x @b [a](b) tea"))
     assert sentences(text)[-1].endswith("tea")
+
+
+@settings(derandomize=True)
+@given(st.text(st.characters(max_codepoint=127)))
+def test_a_fingerprint_is_the_same_by_the_quick_way_for_ascii(text):
+    assert fingerprint(text) == fingerprint(text + "\u200b")

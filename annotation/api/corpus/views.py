@@ -37,7 +37,7 @@ class UsageViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionV
         usages = visibility.usages_for(self.user).filter(collection=self.collection)
         return usages.order_by("pk").prefetch_related("term", "sentence__source")
 
-    def get_serializer(self, shown: Usage | Sequence[Usage] = (), **kwargs: Any) -> Any:  # type: ignore[override]
+    def get_serializer(self, shown: Usage | Sequence[Usage] = (), **kwargs: Any) -> Any:
         if shown:
             usages = [shown] if isinstance(shown, Usage) else shown
             visibility.log_shown(self.user, [usage.sentence_id for usage in usages], "the API’s usages")

@@ -54,7 +54,7 @@ class TermViewSet(EditableViewSet):
         return self.collection.terms.prefetch_related(*(f"senses__{name}" for name in RELATIONS))
 
     @extend_schema(request=serializers.NewTermSerializer)
-    def create(self, request: Request, **kwargs: Any) -> Response:  # type: ignore[override]
+    def create(self, request: Request, **kwargs: Any) -> Response:
         return self.created(
             editing.add_term(self.collection, **self.parsed(serializers.NewTermSerializer), by=self.user)
         )
@@ -76,7 +76,7 @@ class SenseViewSet(EditableViewSet):
         return Sense.objects.filter(term__collection=self.collection).prefetch_related(*RELATIONS)
 
     @extend_schema(request=serializers.NewSenseSerializer)
-    def create(self, request: Request, **kwargs: Any) -> Response:  # type: ignore[override]
+    def create(self, request: Request, **kwargs: Any) -> Response:
         return self.created(editing.add_sense(**self.parsed(serializers.NewSenseSerializer), by=self.user))
 
     def perform_update(self, serializer: Any) -> None:
@@ -121,7 +121,7 @@ class SourceViewSet(EditableViewSet):
         save_source(changed(serializer), by=self.user)
 
     @extend_schema(responses={202: JobSerializer})
-    def destroy(self, request: Request, **kwargs: Any) -> Response:  # type: ignore[override]
+    def destroy(self, request: Request, **kwargs: Any) -> Response:
         """Undo the source's imports. Refused once a round or a release depends on it."""
         return accepted(deleting.delete_source(self.get_object(), by=self.user))
 

@@ -14,11 +14,11 @@ class InCollection(serializers.PrimaryKeyRelatedField[Any]):
     """An id, of something in the route's collection."""
 
     def __init__(self, queryset: QuerySet[Any], path: str = "collection", **kwargs: Any) -> None:
-        self.path = path
+        self.rows, self.path = queryset, path
         super().__init__(queryset=queryset, pk_field=serializers.IntegerField(), **kwargs)
 
     def get_queryset(self) -> QuerySet[Any]:
-        return super().get_queryset().filter(**{self.path: self.context["view"].collection})
+        return self.rows.filter(**{self.path: self.context["view"].collection})
 
 
 def a_slang_sense(**kwargs: Any) -> Any:

@@ -41,7 +41,10 @@ def post_from(cells: Any) -> Post:
     """From a dump that has been turned into a spreadsheet."""
     given = {name_key(heading): as_text(value) for heading, value in cells.items()}
     return Post(
-        *map(given.get, ["subreddit", "body", "title", "selftext"]),  # type: ignore[arg-type]
+        subreddit=given.get("subreddit"),
+        body=given.get("body"),
+        title=given.get("title"),
+        selftext=given.get("selftext"),
         over_18=given.get("over18", "").lower() in ("true", "1", "yes"),
         removed_by_category=given.get("removedbycategory"),
     )

@@ -41,7 +41,7 @@ def is_urban_dictionary(table: Table) -> bool:
 
 class TableReader(Reader):
     format = "table"
-    takes = ("columns",)
+    takes: tuple[str, ...] = ("columns",)
     table: Table
 
     def __init__(self, table: Table, options: Options) -> None:

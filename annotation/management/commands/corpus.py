@@ -117,7 +117,19 @@ class Command(SlangqCommand):
     @command()
     def losses(self, collection: CollectionName, as_json: AsJson = False) -> None:
         """Estimate how much true slang the prefilter threw away, from a round of rejected usages."""
-        self.report(asdict(losses.losses(self.collection(collection))), as_json)
+        found = losses.losses(self.collection(collection))
+        if as_json:
+            self.report(asdict(found), as_json)
+        elif lost := found.lost:
+            self.stdout.write(
+                f"About {lost.value:,.0f} of the {found.rejected:,} rejected usages are slang "
+                f"(95% interval: {lost.low:,.0f} to {lost.high:,.0f}), "
+                f"as are {found.slang:,} of the {found.decided:,} labelled."
+            )
+        else:
+            self.stdout.write(
+                "No rejected usage has a label yet. `slangq round open --pool rejected` draws some."
+            )
 
     @command()
     def duplicates(

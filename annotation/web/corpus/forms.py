@@ -15,7 +15,8 @@ def seed_field() -> forms.IntegerField:
 
 
 class UploadForm(forms.Form):
-    files = FilesField(
+    uploads = FilesField(
+        label="Files",
         allow_empty_file=True,
         help_text="Plain text, a table, a Reddit or Urban Dictionary dump, subtitles or podcast transcripts. "
         "Choose as many as you like. They may be packed as .gz, .bz2, .xz or .zst.",

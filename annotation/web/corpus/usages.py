@@ -78,7 +78,9 @@ def export(request: HttpRequest, collection: Collection, kind: str) -> HttpRespo
 def upload(request: HttpRequest, collection: Collection) -> HttpResponse:
     form = posted(UploadForm, request)
     if form.is_valid():
-        return redirect("corpus:preview", collection.slug, staging.stage(request, form.cleaned_data["files"]))
+        return redirect(
+            "corpus:preview", collection.slug, staging.stage(request, form.cleaned_data["uploads"])
+        )
     context = {
         "form": form,
         "has_terms": collection.terms.exists(),

@@ -63,7 +63,9 @@ class SenseForm(forms.Form):
     synonyms = ListField(
         help_text="Headwords, with commas between them. For a later sense, add its number: tea 2."
     )
-    sources = forms.ModelMultipleChoiceField(None, required=False, widget=forms.CheckboxSelectMultiple)
+    sources = forms.ModelMultipleChoiceField[Source](
+        None, required=False, widget=forms.CheckboxSelectMultiple
+    )
 
     def __init__(self, sense: Sense, **kwargs: Any) -> None:
         self.collection = collection = sense.term.collection
