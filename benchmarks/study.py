@@ -4,10 +4,12 @@ study = Study(scale=1)    # 700 terms and 200,000 usages, as in SLAyiNG
 study.add_release()       # published, with a fiftieth of the usages
 """
 
+import csv
 import random
 from itertools import accumulate, product
 
 from django.db import transaction
+from django.db.models import Max
 from django.utils import timezone
 
 from annotation.models.corpus import Sentence, Usage
@@ -17,7 +19,7 @@ from annotation.rules.text import digest
 from slangq.accounts.models import Collection, Membership, Role, User
 from slangq.bulk import as_json, batched, insert_rows
 
-TERMS, USAGES = 700, 200_000
+TERMS, USAGES, LABELS = 700, 200_000, 20_000
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 FILLER = ["".join(pair) for pair in product(SYLLABLES, repeat=2)]
 # Three syllables, so that no term is a word of the filler.
@@ -31,11 +33,12 @@ def words(chance, least, most):
 class Study:
     def __init__(self, scale=1.0, *, slug="study", terms=None, usages=None):
         self.chance = random.Random(slug)
-        self.collection = Collection.objects.create(slug=slug, name=slug, community="synthetic English")
+        self.scale, names = scale, {"name": slug, "community": "synthetic English"}
+        self.collection = Collection.objects.get_or_create(slug=slug, defaults=names)[0]
         self.curator = self.member(Role.CURATOR)
         self.sources = [
             Source.objects.create(collection=self.collection, name=name, licence="CC0")
-            for name in ("forum", "podcasts", "subtitles")
+            for name in ("forums", "podcasts", "subtitles")
         ]
         with transaction.atomic():
             self.terms = self.add_terms(terms or round(TERMS * scale))
@@ -70,7 +73,7 @@ class Study:
         popularity = list(accumulate(1 / rank for rank in range(1, len(self.terms) + 1)))
         phrases = [words(self.chance, 3, 11) for _ in range(20_000)]
         drawn = self.chance.choices(self.terms, cum_weights=popularity, k=count)
-        last_stored = 0
+        last_stored = Sentence.objects.aggregate(last=Max("pk", default=0))["last"]
         for batch in batched(enumerate(drawn), 50_000):
             sentences, usages = [], []
             for number, term in batch:
@@ -81,11 +84,28 @@ class Study:
                 usages.append((term.pk, as_json([[start, start + len(term.headword)]])))
             names = ["source", "text", "before", "after", "digest", "fingerprint"]
             insert_rows(Sentence, names, sentences, collection=self.collection)
-            stored = self.collection.sentences.filter(pk__gt=last_stored).order_by("pk")
+            stored = Sentence.objects.filter(pk__gt=last_stored).order_by("pk")
             ids = list(stored.values_list("pk", flat=True))
             rows = [(pk, *usage) for pk, usage in zip(ids, usages, strict=True)]
             insert_rows(Usage, ["sentence", "term", "spans"], rows, collection=self.collection)
             last_stored = ids[-1]
+
+    def write_labels(self, path):
+        """For `slangq labels import`. Two of five people label each usage, and each slips one time in ten."""
+        truths = (
+            [("1", "no", "yes")] * 14 + [("1", "unsure", "yes"), ("1", "yes", "no")] + [("no", "", "")] * 4
+        )
+        usages = self.collection.usages.filter(sentence__source__in=self.sources).order_by("pk")
+        chosen = usages.values_list("term__headword", "sentence__text")[: round(LABELS * self.scale / 2)]
+        with path.open("w", newline="") as file:
+            rows = csv.writer(file)
+            rows.writerow(["term", "sentence", "annotator", "sense", "harm", "in_group"])
+            for usage in chosen:
+                truth = self.chance.choice(truths)
+                for person in self.chance.sample("ABCDE", 2):
+                    answers = truth if self.chance.random() < 0.9 else self.chance.choice(truths)
+                    rows.writerow([*usage, person, *answers])
+        return path
 
     @transaction.atomic
     def add_release(self, items=None):
