@@ -1,6 +1,7 @@
 """The entry point of `slangq` and `manage.py`."""
 
 import gc
+import io
 import os
 import sys
 
@@ -35,6 +36,10 @@ Usage: slangq COMMAND [--help]
 def main() -> None:
     # At Python's 700, the collector spends a sixth of a large import looking through rows that hold no cycle.
     gc.set_threshold(50_000)
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # an export is UTF-8 whatever the locale, and keeps its line ends
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
     os.environ["DJANGO_SETTINGS_MODULE"] = "slangq.settings"
     command = sys.argv[1] if sys.argv[1:] else "--help"
     if command in {"--help", "-h"}:

@@ -4,23 +4,22 @@ So a file that turns out to be broken leaves nothing behind, and memory does not
 """
 
 import shutil
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 from uuid import uuid4
 
 import msgspec
 
 from annotation.corpus.mining import Find, Miner, Sample, spellings
 from annotation.corpus.options import Options
-from annotation.corpus.readers import Reader, files_in, open_corpus
+from annotation.corpus.readers import files_in, open_corpus
 from annotation.corpus.storing import BATCH, Batch
 from annotation.lexicon.sources import source_named
 from annotation.models.corpus import Reading, Sighting
-from annotation.models.lexicon import Example, Source
+from annotation.models.lexicon import Example
 from annotation.rules.matching import Matcher
 from annotation.rules.text import digest
 from slangq.accounts.models import Collection, User
@@ -34,7 +33,21 @@ from slangq.tables.rows import MOST_PROBLEMS
 from slangq.uploads import discard_upload, incoming, located, reference
 
 BYTES_A_CHUNK = 50_000_000
-FINDS = msgspec.json.Decoder(list[Find])
+
+
+class Summary(msgspec.Struct):
+    """What reading one file came to. One that could not be read has no source."""
+
+    source: str
+    key: int = 0
+    documents: int = 0
+    left_out: int = 0
+    rejected: int = 0
+    problems: list[str] = []
+    sightings: dict[str, tuple[int, int]] = {}
+
+
+FINDS, SUMMARIES = msgspec.json.Decoder(list[Find]), msgspec.json.Decoder(list[Summary])
 
 
 def require_terms(collection: Collection) -> None:
@@ -71,42 +84,43 @@ def groups_of_files(job: Job) -> Iterator[list[int]]:
 
 def read_files(work: Work) -> None:
     options = Options(**work.job.params["options"])
-    miner, readings = Miner(Matcher(spellings(work.collection)), options), []
+    miner = Miner(Matcher(spellings(work.collection)), options)
     # Named afresh by each attempt, as a worker that has lost its lease may still be writing.
     path = spool_folder(work.job) / uuid4().hex
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as spool:
-        for done, index in enumerate(work.payload):
-            given = work.job.params["files"][index]
-            reader = open_corpus(located(given["file"]), options)
-            for texts in reader.batches():
-                write_finds(spool, miner.mine(texts, reader.clean, reader.is_whole), index)
-                work.report((done + reader.file.share) / len(work.payload))
-            name = options.source or reader.source or given["folder"] or reader.file.name
-            readings.append({"index": index, "source": name} | summary(reader, miner))
-    path.with_suffix(".json").write_bytes(msgspec.json.encode(readings))
+        summaries = [read_file(work, index, miner, spool) for index in work.payload]
+    path.with_suffix(".json").write_bytes(msgspec.json.encode(summaries))
     with work.commit():
         work.record(spools=work.job.result.get("spools", {}) | {str(work.payload[0]): path.name})
 
 
-def write_finds(spool: IO[bytes], finds: list[Find], file: int) -> None:
-    for find in finds:
-        find.source = file  # until the source has an id
-    spool.write(msgspec.json.encode(finds) + b"\n")
-
-
-def summary(reader: Reader, miner: Miner) -> dict[str, Any]:
-    file, options = reader.file, reader.options
-    counts = {term: (found, miner.wrong_length[term]) for term, found in miner.found.items()}
-    miner.found, miner.wrong_length = Counter(), Counter()
-    return {
-        "key": digest(f"{file.size} {file.first_bytes.hex()} {sorted(options.subreddits)}"),
-        "documents": reader.documents,
-        "left_out": reader.left_out,
-        "rejected": reader.rejections.count,
-        "problems": [f"{file.name}, {problem}" for problem in reader.rejections.problems],
-        "counts": counts,
-    }
+def read_file(work: Work, index: int, miner: Miner, spool: IO[bytes]) -> Summary:
+    given, options = work.job.params["files"][index], miner.options
+    try:
+        reader = open_corpus(located(given["file"]), options)
+        batches = reader.batches()
+    except InputError as error:
+        if not given["folder"]:
+            raise
+        # Among a folder's thousand subtitles there is always a picture or an empty file.
+        return Summary(source="", rejected=1, problems=[str(error)])
+    for texts in batches:
+        finds = miner.mine(texts, reader.clean, reader.is_whole)
+        for find in finds:
+            find.source = index  # until the source has an id
+        spool.write(msgspec.json.encode(finds) + b"\n")
+        work.report((index - work.payload[0] + reader.file.share) / len(work.payload))
+    file = reader.file
+    return Summary(
+        source=options.source or reader.source or given["folder"] or file.name,
+        key=digest(f"{file.size} {file.first_bytes.hex()} {sorted(options.subreddits)}"),
+        documents=reader.documents,
+        left_out=reader.left_out,
+        rejected=reader.rejections.count,
+        problems=[f"{file.name}, {problem}" for problem in reader.rejections.problems],
+        sightings=miner.take_sightings(),
+    )
 
 
 def spools(job: Job) -> list[Path]:
@@ -138,24 +152,24 @@ def sampled(job: Job, options: Options) -> Iterator[Find]:
 
 def store_spooled(work: Work) -> None:
     job, collection, options = work.job, work.collection, Options(**work.job.params["options"])
-    readings = [
-        each for path in spools(job) for each in msgspec.json.decode(path.with_suffix(".json").read_bytes())
+    summaries = [
+        each for path in spools(job) for each in SUMMARIES.decode(path.with_suffix(".json").read_bytes())
     ]
-    expected = sum(found - wrong for each in readings for found, wrong in each["counts"].values()) or 1
+    if not (names := {each.source for each in summaries} - {""}):
+        raise InputError(f"No file could be read. {summaries[0].problems[0]}")
+    expected = sum(found - wrong for each in summaries for found, wrong in each.sightings.values()) or 1
     done = work.state or 0
     with work.checkpoint(done, done / expected):
-        names = {each["source"] for each in readings}
         sources = {
             name: source_named(collection, name, options.licence, options.is_synthetic) for name in names
         }
     for finds in batched(islice(sampled(job, options), done, None), BATCH):
         for find in finds:
-            find.source = sources[readings[find.source]["source"]].pk
+            find.source = sources[summaries[find.source].source].pk
         done += len(finds)
         store_batch(work, finds, done, done / expected)
     with work.commit():
-        del job.result["spools"]
-        record_readings(work, [(sources[each["source"]], each) for each in readings])
+        record_readings(work, summaries)
 
 
 def store_batch(work: Work, finds: list[Find], done: int = 0, share: float = 0) -> None:
@@ -164,21 +178,27 @@ def store_batch(work: Work, finds: list[Find], done: int = 0, share: float = 0) 
         work.tally(**batch.store())
 
 
-def record_readings(work: Work, readings: list[tuple[Source, dict[str, Any]]]) -> None:
+def record_readings(work: Work, summaries: list[Summary]) -> None:
     terms = dict(work.collection.terms.values_list("key", "pk"))
-    work.tally(documents=0, left_out=0, rejected=0, found=0, wrong_length=0, usages=0, copies=0)
-    totals: Counter[str] = Counter()
-    for source, each in readings:
-        source.readings.filter(key=each["key"]).delete()
-        reading = Reading.objects.create(
-            source=source, key=each["key"], documents=each["documents"], left_out=each["left_out"]
-        )
-        rows = [(terms[term], *counts) for term, counts in each["counts"].items() if term in terms]
+    sources = dict(work.collection.sources.values_list("name", "pk"))
+    for each in (each for each in summaries if each.source):
+        file = {"source_id": sources[each.source], "key": each.key}
+        Reading.objects.filter(**file).delete()
+        reading = Reading.objects.create(**file, documents=each.documents, left_out=each.left_out)
+        rows = [(terms[term], *counts) for term, counts in each.sightings.items() if term in terms]
         insert_rows(Sighting, ["term", "found", "wrong_length"], rows, reading=reading)
-        totals.update({name: each[name] for name in ("documents", "left_out", "rejected")})
-        totals.update(found=sum(row[1] for row in rows), wrong_length=sum(row[2] for row in rows))
-    problems = [problem for _, each in readings for problem in each["problems"]]
-    work.record(**totals, problems=problems[:MOST_PROBLEMS])
+    sightings = [counts for each in summaries for counts in each.sightings.values()]
+    stored, work.job.result = work.job.result, {}
+    work.record(
+        documents=sum(each.documents for each in summaries),
+        left_out=sum(each.left_out for each in summaries),
+        found=sum(found for found, _ in sightings),
+        wrong_length=sum(wrong for _, wrong in sightings),
+        usages=stored.get("usages", 0),
+        copies=stored.get("copies", 0),
+        rejected=sum(each.rejected for each in summaries),
+        problems=[problem for each in summaries for problem in each.problems][:MOST_PROBLEMS],
+    )
 
 
 def tidy_up(job: Job) -> None:
@@ -207,19 +227,17 @@ def mine_examples(collection: Collection, *, by: User) -> Job:
 
 
 def read_examples(work: Work) -> None:
-    matcher, readings = Matcher(spellings(work.collection)), []
+    miner, summaries = Miner(Matcher(spellings(work.collection)), Options()), []
     for source in work.collection.sources.filter(examples__isnull=False).distinct():
-        miner, texts = Miner(matcher, Options()), list(source.examples.values_list("text", flat=True))
+        texts = list(source.examples.values_list("text", flat=True))
         for batch in batched(texts, BATCH):
             finds = miner.mine(batch, str, is_whole=True)
             for find in finds:
                 find.source = source.pk
             store_batch(work, finds)
-        counts = {term: (found, 0) for term, found in miner.found.items()}
-        reading = {"key": 0, "documents": len(texts), "left_out": 0, "rejected": 0, "problems": []}
-        readings.append((source, reading | {"counts": counts}))
+        summaries.append(Summary(source.name, documents=len(texts), sightings=miner.take_sightings()))
     with work.commit():
-        record_readings(work, readings)
+        record_readings(work, summaries)
 
 
 EXAMPLES = register(JobKind("corpus.examples", [Step("Mining", read_examples)], page("corpus:index")))

@@ -66,7 +66,6 @@ class Miner:
     def __init__(self, matcher: Matcher[str], options: Options) -> None:
         self.matcher, self.options = matcher, options
         self.sample = Sample(options.cap, options.seed) if options.cap else None
-        # Usages by term.
         self.found: Counter[str] = Counter()
         self.wrong_length: Counter[str] = Counter()
 
@@ -84,6 +83,12 @@ class Miner:
                 finds.append(Find(text, spans, before, after))
         self.found.update(met)
         return finds
+
+    def take_sightings(self) -> dict[str, tuple[int, int]]:
+        """For each term, the usages found since the last call, and how many were of the wrong length."""
+        sightings = {term: (found, self.wrong_length[term]) for term, found in self.found.items()}
+        self.found, self.wrong_length = Counter(), Counter()
+        return sightings
 
     def passages(self, texts: Iterable[str], is_whole: bool) -> Iterator[Passage]:
         for text in texts:

@@ -1,5 +1,6 @@
 """JSON and JSON Lines, as a stream of objects."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -19,7 +20,8 @@ Records = Iterator[tuple[int, dict[str, Any]]]
 
 
 def is_json(file: UserFile) -> bool:
-    return file.ending in {".json", ".jsonl", ".ndjson"} or bool(JSON_START.match(file.head))
+    has_ending = file.ending in {".json", ".jsonl", ".ndjson"} and bool(file.head.strip())
+    return has_ending or bool(JSON_START.match(file.head))
 
 
 def is_json_lines(file: UserFile) -> bool:
@@ -30,8 +32,9 @@ def is_json_lines(file: UserFile) -> bool:
 
 
 def parsed(line: str) -> Any:
-    with suppress(orjson.JSONDecodeError):
-        return orjson.loads(line)
+    """Also what Python writes and JSON forbids: NaN for a missing value, and half a surrogate pair."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(line, parse_constant=lambda _: None)
     return None
 
 
@@ -40,9 +43,10 @@ def json_lines(lines: Iterable[str], rejections: Rejections, first: int = 1) -> 
         try:
             record = orjson.loads(line)
         except orjson.JSONDecodeError as error:
-            if line.strip() and not line.startswith("```"):
-                rejections.add(f"line {number:,}", f"it is not valid JSON ({error.msg}).")
-            continue
+            if (record := parsed(line)) is None:
+                if line.strip() and not line.startswith("```"):
+                    rejections.add(f"line {number:,}", f"it is not valid JSON ({error.msg}).")
+                continue
         if type(record) is dict:
             yield number, record
         else:

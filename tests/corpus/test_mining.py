@@ -79,6 +79,15 @@ def test_a_broken_file_among_several_leaves_nothing(slangq, lexicon, collection,
     assert not collection.sources.exists()
 
 
+def test_a_stray_file_in_a_folder_is_reported_and_passed_over(slangq, lexicon, tmp_path):
+    (tmp_path / "empty.srt").touch()
+    with pytest.raises(CommandError, match=r"No file could be read\. empty\.srt: it is empty"):
+        slangq("corpus", "mine", tmp_path, "--collection", "queer")
+    (tmp_path / "good.txt").write_text(posts(5))
+    result = slangq("corpus", "mine", tmp_path, "--collection", "queer", "--json")
+    assert (result["usages"], result["rejected"], result["problems"]) == (5, 1, ["empty.srt: it is empty."])
+
+
 def test_a_job_that_fails_while_storing_resumes_to_a_clean_result(mine, slangq, texts, monkeypatch):
     monkeypatch.setattr(jobs, "BATCH", 4)
     store, calls = Batch.store, []

@@ -53,6 +53,7 @@ SAVED_AS = {
     "no-ending.zst": pyzstd.compress(LINES.encode()),
     "lines.jsonl": LINES,
     "lines.json": LINES,
+    "from-pandas.jsonl": LINES.replace("{", '{"score": NaN, "cut": "\\ud83d", '),
     "keys-differ.jsonl": LINES.replace('{"term": "tea"', '{"Word": "tea"'),
     "array.json": json.dumps(OBJECTS, indent=2),
     "array.jsonl": "[\n" + LINES.replace("\n", ",\n", 1) + "]",

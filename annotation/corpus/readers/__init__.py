@@ -44,7 +44,7 @@ def open_corpus(path: Path, options: Options) -> Reader:
     if not file.first_bytes.startswith(WORKBOOK_STARTS):
         if not file.head.strip():
             raise file.error("it is empty.")
-        if "\0" in file.head[:1000] and file.ending not in TABLE_ENDINGS and not is_json(file):
+        if file.head.count("\0", 0, 1000) > 2 and file.ending not in TABLE_ENDINGS and not is_json(file):
             raise file.error("this is not a text file. Save it as UTF-8 text, CSV or JSON Lines.")
         if has_cues(file):
             return SubtitleReader(file, options)

@@ -1,4 +1,4 @@
-"""Pushshift and Arctic Shift dumps, of comments or of posts. The author's field is never even decoded."""
+"""Pushshift and Arctic Shift dumps, of comments or of posts."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,6 +9,7 @@ from annotation.corpus.readers.base import BATCH
 from annotation.corpus.readers.prose import TableReader
 from annotation.rules.cleaning import tidy, without_entities, without_markdown
 from slangq.bulk import batched
+from slangq.tables.records import json_lines
 from slangq.tables.rows import as_text, name_key
 
 GONE = {"[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]", "[ Removed by moderator ]"}
@@ -82,12 +83,12 @@ class RedditReader(TableReader):
             done += len(lines)
 
     def sound_posts(self, lines: list[str], first: int) -> Iterator[Post]:
-        for number, line in enumerate(lines, first):
+        # Some of Pushshift's files have runs of NUL between lines.
+        for number, record in json_lines((line.lstrip("\0") for line in lines), self.rejections, first):
             try:
-                yield decode(line.lstrip("\0"))  # some of Pushshift's files have runs of NUL between lines
-            except (msgspec.DecodeError, RecursionError):
-                if line.strip():
-                    self.rejections.add(f"line {number:,}", "it is not a comment or post in valid JSON.")
+                yield msgspec.convert(record, Post)
+            except msgspec.ValidationError:
+                self.rejections.add(f"line {number:,}", "its fields are not those of a comment or a post.")
 
     def clean(self, text: str) -> str:
         return tidy(without_markdown(text))
