@@ -9,7 +9,7 @@ from typing import Any
 
 from annotation.labelling.adjudication import ground_of
 from annotation.labelling.decisions import decide, labels_by_usage, one_vote_each
-from annotation.models.lexicon import Merge, Sense
+from annotation.models.lexicon import Sense
 from annotation.models.people import Annotator
 from annotation.models.releases import Release, ReleasedSense
 from annotation.releases import holds
@@ -107,9 +107,6 @@ def conclude(work: Work, release: Release) -> None:
 def frozen_lexicon(collection: Collection) -> dict[Hashable, ReleasedSense]:
     """By each sense's id as answers spell it."""
     senses = Sense.objects.current().filter(term__collection=collection).select_related("term")
-    # A sense inherits the sources of those merged into it, but none of its wording is theirs.
-    merges = Merge.objects.filter(into__term__collection=collection, is_undone=False)
-    inherited = {(merge.into_id, source) for merge in merges for source in merge.gained["sources"]}
     frozen: dict[Hashable, ReleasedSense] = {}
     for sense in senses.prefetch_related("tags", "sources", "synonyms__term"):
         tags = defaultdict(list)
@@ -126,9 +123,7 @@ def frozen_lexicon(collection: Collection) -> dict[Hashable, ReleasedSense]:
             tags=dict(tags),
             synonyms=sorted([other.term.headword, other.number] for other in sense.synonyms.all()),
             variety=collection.community,
-            source_ids=[
-                source.pk for source in sense.sources.all() if (sense.pk, source.pk) not in inherited
-            ],
+            source_ids=[source.pk for source in sense.sources.all()],
         )
     return frozen
 
