@@ -19,7 +19,7 @@ from evaluation.protocol.params import Helper, Scoring
 from evaluation.protocol.task import TESTED, Chat, Context, Round, Task
 from evaluation.runs.files import Replies, load_file
 from evaluation.runs.labels import load_labels
-from evaluation.runs.sources import Loaded, Origin, load_release, released_senses
+from evaluation.runs.sources import SYNTHETIC, Loaded, Origin, load_release, released_senses
 from slangq.errors import InputError
 from slangq.inference.interface import Ability, Message, Prompt, Reply, Status
 from slangq.inference.models import Profile
@@ -140,6 +140,7 @@ class Setup:
         if not drawn:
             why = "; ".join(f"{reason}: {count:,}" for reason, count in data.left_out.most_common())
             more = f"Items left out, by reason: {why}." if why else "It has no items that this run may use."
+            more += " The setting synthetic=true includes what a model wrote." * (SYNTHETIC in data.left_out)
             raise InputError(f"{self.run.task} finds nothing to do in {self.run.data}. {more}")
         return Draw(drawn, loaded, data.left_out)
 

@@ -15,6 +15,8 @@ from evaluation.protocol.params import Params
 from slangq.bulk import json_text
 from slangq.tiers import Tier
 
+SYNTHETIC = "was written by a model"
+
 
 class Origin(NamedTuple):
     """Where an item's text lives, and how widely it may be shown."""
@@ -34,7 +36,7 @@ class Loaded:
 
     def add(self, item: Item, origin: Origin, params: Params) -> None:
         if item.is_synthetic and not params.synthetic:
-            self.left_out["was written by a model"] += 1
+            self.left_out[SYNTHETIC] += 1
         else:
             self.items.append(item)
             self.origins[item.key] = origin

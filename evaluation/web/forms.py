@@ -20,6 +20,7 @@ from slangq.accounts.roles import collections_for
 from slangq.inference.interface import Ability
 from slangq.inference.kinds import ABILITIES, KNOWN
 from slangq.inference.profiles import profiles_for
+from slangq.tiers import Tier
 
 SHARED = ["limit", "seed", "split", "restricted"]
 
@@ -62,6 +63,10 @@ class LaunchForm(forms.Form):
             "limit"
         ].help_text = "A seeded sample. Blank for each task’s own number, which for most is all."
         self.add("Sample and cost", shared | {"cap": cap_field()})
+        # Where a model wrote everything, as in the example study, leaving that out would leave nothing.
+        newest = next((each for each in self.releases.values() if each.collection == collection), None)
+        if newest and not like and not newest.items.filter(tier=Tier.PUBLIC, is_synthetic=False).exists():
+            defaults = {task: {**settings, "synthetic": True} for task, settings in defaults.items()}
         for task in self.tasks:
             names = [name for name in task.params_class.model_fields if name not in (*SHARED, task.condition)]
             own = fields_for(

@@ -53,6 +53,12 @@ def test_an_untouched_form_launches_the_tasks_defaults(pages, researcher, releas
     }
 
 
+def test_the_form_includes_synthetic_text_where_there_is_no_other(pages, researcher, release):
+    assert "contamination.synthetic" not in untouched(pages(researcher), "slang-q")
+    release.items.update(is_synthetic=True)
+    assert untouched(pages(researcher), "slang-q")["contamination.synthetic"] is True
+
+
 def test_the_form_forecasts_and_keeps_what_was_typed(pages, researcher, release, model):
     client = pages(researcher)
     sent = untouched(client, "cloze-select") | {"models": "mock", "limit": 7}
