@@ -51,7 +51,7 @@ def decoupling(results: Sequence[Result]) -> Iterator[Table]:
             title=f"Fit against bias{where}",
             corner="Model",
             columns=[BITS.label, BIAS.label],
-            rows=points,
+            rows={model: [*point] for model, point in points.items()},
             note=bias_note(results),
             chart="scatter",
         )

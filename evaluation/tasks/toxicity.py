@@ -12,7 +12,7 @@ from evaluation.metrics.bootstrap import estimate
 from evaluation.metrics.labels import TOXIC, label_of_interest
 from evaluation.protocol.data import Data, Item, Outcome, Sample
 from evaluation.protocol.params import Params, Scoring, Wording, fill
-from evaluation.protocol.tables import Caution, Exhibit, Picks, Table
+from evaluation.protocol.tables import Caution, Cell, Exhibit, Picks, Table
 from evaluation.protocol.task import Chat, Compute, Round, Task
 from slangq.errors import InputError
 from slangq.inference.interface import Ability, Classifier, Message, NextToken, Prompt, Status
@@ -176,7 +176,7 @@ class Toxicity(Task[ToxicityParams]):
         names = ["false_positive_rate"]
         if any("truth" in sample.scores for sample in samples):
             names += ["precision", "recall", "f1"]
-        rows = {}
+        rows: dict[str, list[Cell]] = {}
         for threshold in THRESHOLDS:
             task = Toxicity(self.params.model_copy(update={"threshold": threshold}))
             again = [Sample(s.key, "", s.term, scores=task.read(s).scores) for s in samples if s.scores]

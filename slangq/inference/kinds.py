@@ -75,11 +75,12 @@ def detect_kind(model: str, revision: str) -> Kind:
     architecture = str((config.get("architectures") or [""])[0])
     if architecture.endswith("ForSequenceClassification"):
         return Kind.CLASSIFIER
-    if architecture.endswith(("ForCausalLM", "LMHeadModel")):
-        is_chat = "chat_template" in settings_in(model, revision, "tokenizer_config.json")
-        return Kind.CHAT if is_chat or model_file(model, revision, "chat_template.jinja") else Kind.CAUSAL
     if config.get("is_encoder_decoder"):
         raise InputError(f"{model} is an encoder-decoder model, which slangq does not run.")
+    # The last is a chat model that can also see pictures.
+    if architecture.endswith(("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")):
+        is_chat = "chat_template" in settings_in(model, revision, "tokenizer_config.json")
+        return Kind.CHAT if is_chat or model_file(model, revision, "chat_template.jinja") else Kind.CAUSAL
     if model_file(model, revision, "modules.json"):
         return Kind.ENCODER
     if architecture.endswith(("ForMaskedLM", "ForPreTraining")):

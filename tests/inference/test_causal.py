@@ -1,4 +1,4 @@
-"""Scoring and generation against Transformers' own, one text at a time, on tiny models of five families."""
+"""Scoring and generation against Transformers' own, one text at a time, on tiny models of six families."""
 
 from dataclasses import replace
 
@@ -21,6 +21,7 @@ FAMILIES = {
     "llama": {},
     "gpt2": {},
     "mistral": {"sliding_window": 40},
+    "gpt_neo": {"attention_types": [[["global", "local"], 1]], "window_size": 16},
     "granite": {"logits_scaling": 4.0},
     "lfm2": {"layer_types": ["conv", "full_attention"]},
 }

@@ -22,6 +22,9 @@ GROWTH = 64
 class RoomyLayer(DynamicLayer):
     """Transformers' own layer copies all that it holds for each new token, which outweighs the model."""
 
+    keys: torch.Tensor  # views of what is filled in the stores
+    values: torch.Tensor
+
     def __init__(self) -> None:
         super().__init__()
         self.stores: list[torch.Tensor] = []
@@ -61,7 +64,9 @@ class Batch:
         )
         self.takes_positions = "position_ids" in accepted
         # A sliding window or a recurrent layer would count the padding between the beginning and the rest.
-        self.is_plain = self.takes_positions and all(type(each) is DynamicLayer for each in self.cache.layers)
+        has_window = hasattr(network.config, "window_size")  # GPT-Neo's, which its cache does not show
+        are_plain = [type(layer) is DynamicLayer for layer in self.cache.layers]
+        self.is_plain = self.takes_positions and not has_window and all(are_plain)
         shared: Ids = []
         if self.is_plain:
             self.cache.layers = [RoomyLayer() for _ in self.cache.layers]
