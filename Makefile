@@ -26,7 +26,7 @@ test-servers: $(VENV)/has-tools ## Run the database and job tests on throwaway P
 lint: $(VENV)/has-tools ## Check style, types and the layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
 bench: $(VENV)/has-tools ## Run the benchmarks; ARGS names some of them
