@@ -19,10 +19,15 @@ from slangq.errors import InputError
 from slangq.tiers import Tier
 
 
+def board_of(run: Run) -> tuple[str, str, int]:
+    """The same items can make different samples, as when each occurrence of a term is hidden in turn."""
+    return run.task, run.data_hash, run.size
+
+
 def contenders(runs: QuerySet[Run]) -> list[Run]:
     """The newest complete run of each model and condition on each set of samples."""
     done = (run for run in listed(runs.exclude(finished_at=None)) if run.state == "done" and run.metrics)
-    return list({(run.task, run.data_hash, run.model, run.condition): run for run in done}.values())
+    return list({(*board_of(run), run.model, run.condition): run for run in done}.values())
 
 
 def ranked(runs: list[Run]) -> tuple[list[Run], str]:
@@ -37,7 +42,7 @@ def ranked(runs: list[Run]) -> tuple[list[Run], str]:
 
 
 def boards(runs: Iterable[Run], *, is_linked: bool) -> Iterator[Table]:
-    groups = by(runs, lambda run: (run.task, run.data_hash)).values()
+    groups = by(runs, board_of).values()
     for own in sorted(groups, key=lambda own: (own[0].task, -own[0].size)):
         order, ranking = ranked(own)
         notes = [

@@ -6,7 +6,6 @@ from operator import itemgetter
 from typing import Any
 
 from django.db.models import QuerySet
-from django.urls import reverse
 
 from annotation.models.releases import Release
 from evaluation.models.runs import Run, Study
@@ -109,7 +108,8 @@ def require_unchanged(release: Release | None) -> None:
 
 
 def clear_scores(work: Work, setup: Setup) -> None:
-    stale = {each.name for each in setup.task.rounds() if setup.is_scoring(each)}
+    stale = {each.name: each.model for each in setup.task.rounds() if setup.is_scoring(each)}
+    provenance = {name: each for name, each in setup.run.provenance.items() if name not in stale.values()}
     for batch in batched(store.load(setup.run.samples.all()).items()):
         for _, sample in batch:
             for results in (sample.prompts, sample.replies, sample.outputs):
@@ -119,7 +119,7 @@ def clear_scores(work: Work, setup: Setup) -> None:
         with work.checkpoint(None, 0.5):
             store.update(dict(batch))
     with work.commit():
-        Run.objects.filter(pk=setup.run.pk).update(task_version=setup.task.version)
+        Run.objects.filter(pk=setup.run.pk).update(task_version=setup.task.version, provenance=provenance)
 
 
 def plan_stage(stage: Stage, job: Job) -> list[dict[str, Any]]:
@@ -186,7 +186,8 @@ def sum_up_so_far(job: Job) -> None:
 
 
 def study_url(job: Job) -> str:
-    return reverse("evaluation:study", args=[job.params["study"]])
+    study = Study.objects.filter(pk=job.params["study"]).first()
+    return study.get_absolute_url() if study else ""
 
 
 EVALUATION = register(JobKind("evaluation.study", steps, result_url=study_url, on_end=sum_up_so_far))

@@ -40,7 +40,7 @@ class Display:
             return
         self.shown_at, job = now, Job.objects.get(pk=self.job_id)
         progress = progress_of(job)
-        label = f"{job.title}: {progress.label.lower()} ({progress.step}/{progress.steps})"
+        label = f"{job.title}: {progress.label} ({progress.step}/{progress.steps})"
         note = job.message or (f"{duration(progress.seconds_left)} left" if progress.seconds_left else "")
         self.bar.update(self.task, description=label, completed=progress.share, note=note)
         if job.is_active and self.bar.disable and now - self.printed_at >= LINE_SECONDS:

@@ -169,6 +169,7 @@ def test_scoring_again_calls_only_a_new_judge(run, finish, endpoint, curator, re
     )
     assert [each["model"] for each in endpoint.requests] == ["judge"] * 6
     assert finish(launching.rescore(done.study, {"judge": ""}, by=curator)).runs.get().metrics == done.metrics
+    assert done.study.runs.get().provenance == done.provenance
     with pytest.raises(InputError, match="takes a new run"):
         launching.rescore(done.study, {"temperature": 1}, by=curator)
     with pytest.raises(PermissionDenied):

@@ -61,7 +61,7 @@ class Command(EvaluationCommand):
             bool, Option("--public", help="The file is public, so a remote model may receive it.")
         ] = False,
         condition: Conditions = None,
-        settings: Settings = None,
+        changes: Settings = None,
         replies: Annotated[
             Path | None, Option(help="Score these replies, made elsewhere by the model named.")
         ] = None,
@@ -79,7 +79,7 @@ class Command(EvaluationCommand):
             release,
             models=model or [],
             conditions=condition or [],
-            settings=parsed_settings(settings),
+            settings=parsed_settings(changes),
             file=file,
             is_file_public=public,
             replies=replies,
@@ -98,10 +98,10 @@ class Command(EvaluationCommand):
         collection: Collections = None,
         release: Version = None,
         file: DataFile = None,
-        settings: Settings = None,
+        changes: Settings = None,
     ) -> None:
         """Write a task's prompts as JSON Lines, for a model that runs elsewhere."""
-        request = self.wanted(task, collection, release, file=file, settings=parsed_settings(settings))
+        request = self.wanted(task, collection, release, file=file, settings=parsed_settings(changes))
         self.write_lines(sample_results.prompts_for_elsewhere(request, by=self.user))
 
     @command()
@@ -220,13 +220,13 @@ class Command(EvaluationCommand):
         self,
         study: int,
         run: Annotated[int | None, Option(help="Only this run of the study.")] = None,
-        settings: Settings = None,
+        changes: Settings = None,
         as_json: AsJson = False,
     ) -> None:
         """Score a study's stored replies again, with no new call to a tested model."""
         only = run_numbered(run) if run else None
         self.conclude(
-            launching.rescore(study_numbered(study), parsed_settings(settings), by=self.user, only=only),
+            launching.rescore(study_numbered(study), parsed_settings(changes), by=self.user, only=only),
             as_json,
         )
 

@@ -13,10 +13,10 @@ class Command(EvaluationCommand):
     def handle(
         self,
         file: Annotated[Path, Argument(help="A table with the columns candidate and references.")],
-        settings: Settings = None,
+        changes: Settings = None,
         as_json: Annotated[bool, Option("--json", hidden=True)] = False,
     ) -> None:
-        request = launching.Request(task="score", file=file, settings=parsed_settings(settings))
+        request = launching.Request(task="score", file=file, settings=parsed_settings(changes))
         study = launching.launch(request, by=self.user)
         (run,) = self.wait_for(study)
         self.write_lines(run.samples.order_by("key").values_list("scores", flat=True).iterator())

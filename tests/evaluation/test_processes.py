@@ -1,4 +1,7 @@
+import json
 import threading
+
+import pytest
 
 from tests.evaluation.glossary import last
 from tests.processes import eventually
@@ -11,6 +14,7 @@ def test_a_killed_command_is_taken_up_again_and_repeats_at_most_a_chunk(site, en
     file.write_text(
         "term,definition,sentence\n" + "".join(f"t{n},Means {n}.,I say t{n}.\n" for n in range(ROWS))
     )
+    site.skip_migrating()
     site.run("profile", "add", "mock", "--base-url", endpoint.url, "--set", f"concurrency={CONCURRENCY}")
     launch = [
         "eval",
@@ -43,3 +47,9 @@ def test_a_killed_command_is_taken_up_again_and_repeats_at_most_a_chunk(site, en
     result = site.run(*launch)
     assert (result["run"], result["statuses"], result["metrics"]["rouge_l"]["value"]) == (1, {"ok": ROWS}, 1)
     assert len(endpoint.requests) <= ROWS + CHUNK
+
+
+def test_score_works_on_an_empty_installation(site, tmp_path):
+    (tmp_path / "rows.csv").write_text("candidate,references\nhot tea,tea|hot tea\n")
+    scores = json.loads(site.run("score", tmp_path / "rows.csv", "--set", "bertscore_model="))
+    assert scores == {"rouge_l": pytest.approx((2 / 3 + 1) / 2)}
