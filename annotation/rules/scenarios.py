@@ -35,6 +35,7 @@ class Fault(StrEnum):
     QUOTATIONS = "not_one_quotation"
     TERM = "term_not_once"
     OUTSIDE = "term_outside_quotation"
+    MENTION = "term_only_mentioned"
     NO_SETTING = "no_setting"
     NO_NAME = "no_named_character"
     REPEAT = "repeated"
@@ -58,6 +59,8 @@ def fault_in(scenario: str, spans: Sequence[Span]) -> Fault | None:
         return Fault.TERM
     if not quotations[0].start() < spans[0][0] < quotations[0].end():
         return Fault.OUTSIDE
+    if quotations[0].span() == (spans[0][0] - 1, spans[0][1] + 1):
+        return Fault.MENTION
     if len(re.findall(r"\w+", narrative)) < LEAST_NARRATIVE:
         return Fault.NO_SETTING
     names = [

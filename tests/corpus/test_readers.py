@@ -180,7 +180,7 @@ def test_speech_is_joined_across_cues_without_its_speakers(mine, texts, collecti
     [
         ("empty.txt", "", "it is empty"),
         ("film.srt", "1\nsome text\n", "no cues"),
-        ("photo.jpg", b"\xff\xd8\xff\xe0\x00\x10JFIF\x00\x01", "not .*text"),
+        ("photo.jpg", b"\xff\xd8\xff\xe0\x00\x10JFIF\x00\x01\x01\x00\x00\x01", "not .*text"),
         ("cut.txt.gz", gzip.compress(TWO.encode())[:-6], "cut short"),
     ],
 )

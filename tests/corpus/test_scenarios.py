@@ -23,6 +23,7 @@ GOOD = SCENE.format("Priya") + ' "Spill the tea," she said.'
         (GOOD + " It was tea.", Fault.TERM),
         (GOOD.replace("tea", "beans"), Fault.TERM),
         (SCENE.format("Priya and her tea") + ' "Go on."', Fault.OUTSIDE),
+        (SCENE.format("Priya") + ' She knew the word "tea".', Fault.MENTION),
         ('"Spill the tea," said Priya.', Fault.NO_SETTING),
         (
             GOOD.replace("Priya", "a woman").replace("she said", "she said. Suddenly it stopped"),
