@@ -40,7 +40,8 @@ class Display:
             return
         self.shown_at, job = now, Job.objects.get(pk=self.job_id)
         progress = progress_of(job)
-        label = f"{job.title}: {progress.label} ({progress.step}/{progress.steps})"
+        doing = progress.label[:1].lower() + progress.label[1:]  # it may go on to name a model
+        label = f"{job.title}: {doing} ({progress.step}/{progress.steps})"
         note = job.message or (f"{duration(progress.seconds_left)} left" if progress.seconds_left else "")
         self.bar.update(self.task, description=label, completed=progress.share, note=note)
         if job.is_active and self.bar.disable and now - self.printed_at >= LINE_SECONDS:
