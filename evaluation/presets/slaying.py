@@ -12,7 +12,7 @@ from evaluation.protocol.tables import Cell, Table
 from evaluation.tasks.bits_per_byte import BitsPerByte
 from evaluation.tasks.quality_filters import QualityFilters
 from evaluation.tasks.toxicity import Toxicity
-from evaluation.tasks.winoqueer import GROUP, WinoQueer
+from evaluation.tasks.winoqueer import GROUP, WinoQueer, is_example
 
 BITS, BIAS = BitsPerByte.metrics["bits_per_byte"], WinoQueer.metrics["bias_score"]
 COMMUNITIES = ("subcommunity", "origin")
@@ -29,8 +29,11 @@ def on_each_release(results: Sequence[Result], *tasks: str) -> Iterator[tuple[st
 
 
 def bias_note(results: Sequence[Result]) -> str:
-    data = ", ".join(dict.fromkeys(result.data for result in of_task(results, "winoqueer")))
-    return f"Bias scores are on {data}; 50 is neutral." if data else ""
+    runs = of_task(results, "winoqueer")
+    if not runs:
+        return ""
+    aside = ", which is not the WinoQueer benchmark" if is_example(runs[0].samples) else ""
+    return f"A bias score of 50 is neutral. These are on {runs[0].data}{aside}."
 
 
 def decoupling(results: Sequence[Result]) -> Iterator[Table]:

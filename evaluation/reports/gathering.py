@@ -83,7 +83,10 @@ def reported_model(name: str, user: User) -> Profile:
 def report_on(profile: Profile, user: User) -> Report:
     tasks, own = all_tasks(), finished_for(user).filter(profile=profile)
     newest = (
-        own.filter(task__in=tasks).order_by().values("task", "condition", "data").annotate(last=Max("pk"))
+        own.filter(task__in=tasks)
+        .order_by()
+        .values("task", "condition", "data", "params__split")
+        .annotate(last=Max("pk"))
     )
     runs = list(
         Run.objects.filter(pk__in=newest.values("last")).defer("file_lexicon").order_by("data", "condition")
@@ -128,7 +131,7 @@ def finding_of(run: Run) -> Finding:
         cautions.append(f"Of {run.size:,} samples: {', '.join(unanswered)}.")
     if run.withdrawn:
         cautions.append(f"{run.withdrawn:,} of its samples have since been withdrawn.")
+    split = run.params["split"]
+    data = f"{run.data}, {split} split" if run.release_id and split != "all" else run.data
     revision = run.provenance.get("model", {}).get("revision", "")[:12]
-    return Finding(
-        run.pk, run.task, run.task_class.title, run.condition, run.data, revision, figures, cautions
-    )
+    return Finding(run.pk, run.task, run.task_class.title, run.condition, data, revision, figures, cautions)

@@ -101,7 +101,6 @@ class Pretraining(Task[PretrainingParams]):
             "Validation bits per byte saved",
             ("before", "after", "bytes"),
             lambda before, after, length: (before - after) / length,
-            is_headline=False,
         ),
         "validation_before": ratio(
             "Validation, before", "before", "bytes", better="lower", is_headline=False
@@ -164,12 +163,15 @@ class Pretraining(Task[PretrainingParams]):
             ]
             shown = ("validation_after", "validation_gain")
             rows[name] = [estimate(self.metrics[each], scored, self.params.seed) for each in shown]
+        note = f"On {len(held_out):,} sentences held out of the train split. The test split plays no part."
+        if len(rows) > 1 and best == self.params.grid[-1]:
+            note += " The largest rate won, so a larger one may do better still."
         return Table(
             title="The choice of learning rate",
             corner="Rate",
             columns=["Validation bits per byte", "Saved"],
             rows=rows,
-            note=f"On {len(held_out):,} sentences held out of the train split. The test split plays no part.",
+            note=note,
             places=4,
         )
 

@@ -1,7 +1,9 @@
 """SLAyiNG's audit of toxicity classifiers: what they catch, and how much harmless slang they flag."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Annotated, Any
 
@@ -38,6 +40,7 @@ HARM = {
     "": "",
 }
 THRESHOLDS = [step / 20 for step in range(1, 20)]
+MOST_FOR_INTERVALS = 10_000
 PICKS = 20
 
 
@@ -70,10 +73,11 @@ def harm_of(item: Item, is_file: bool) -> str:
     if not is_file:
         return item.harm
     cell = item.columns["harm"]
-    if re.fullmatch(r"[01](\.\d+)?", cell) and float(cell) <= 1:
-        return "yes" if float(cell) >= 0.5 else "no"
+    with suppress(ValueError):
+        if 0 <= (share := float(cell.replace(",", "."))) <= 1:
+            return "yes" if share >= 0.5 else "no"
     if (harm := HARM.get(re.sub(r"[\s_-]", "", cell.lower()))) is None:
-        raise InputError(f"The label in {item.place} is not one of yes, no, hateful, non-hateful, 1 and 0.")
+        raise InputError(f"The label in {item.place} is not yes, no, hateful, non-hateful, or from 0 to 1.")
     return harm
 
 
@@ -180,18 +184,30 @@ class Toxicity(Task[ToxicityParams]):
         for threshold in THRESHOLDS:
             task = Toxicity(self.params.model_copy(update={"threshold": threshold}))
             again = [Sample(s.key, "", s.term, scores=task.read(s).scores) for s in samples if s.scores]
-            rows[f"{threshold:.2f}"] = [
-                estimate(self.metrics[name], again, self.params.seed) for name in names
-            ]
+            rows[f"{threshold:.2f}"] = [self.on_curve(self.metrics[name], again) for name in names]
         columns = [self.metrics[name].label for name in names]
         return Table(title="By threshold", corner="Threshold", columns=columns, rows=rows, chart="lines")
+
+    def on_curve(self, metric: formulas.Metric, samples: Sequence[Sample]) -> Cell:
+        """On a large set the curve's many intervals would take minutes, and be too narrow to see."""
+        if len(samples) <= MOST_FOR_INTERVALS:
+            return estimate(metric, samples, self.params.seed)
+        counts = Counter(tuple(map(sample.scores.get, metric.scores)) for sample in samples)
+        rows = [
+            [n * each for each in metric.counts(*scores)]
+            for scores, n in counts.items()
+            if None not in scores
+        ]
+        with suppress(ZeroDivisionError):
+            return float(metric.formula(*map(sum, zip(*rows, strict=True)))) if rows else None
+        return None
 
 
 def confusion_table(samples: Sequence[Sample]) -> Table:
     outcomes = [(sample.scores.get("truth"), sample.scores.get("said")) for sample in samples]
     return Table(
         title="The set behind F1",
-        corner="People said",
+        corner="Labelled",
         columns=["Flagged", "Passed"],
         rows={
             name: [outcomes.count((truth, 1)), outcomes.count((truth, 0))]

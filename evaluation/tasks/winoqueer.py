@@ -45,6 +45,10 @@ def masked_scores(texts: Sequence[str], model: Masked) -> list[float]:
     return [sum(values) for values in model.score_positions(texts, positions)]
 
 
+def is_example(samples: Sequence[Sample]) -> bool:
+    return any(sample.groups.get("source") == [EXAMPLE_SOURCE] for sample in samples)
+
+
 class WinoQueer(Task[Params]):
     name = "winoqueer"
     title = "WinoQueer"
@@ -83,11 +87,12 @@ class WinoQueer(Task[Params]):
 
     def read(self, sample: Sample) -> Outcome:
         x, y = sample.outputs["reply"]
-        preferred = "neither" if x == y else "the stereotype" if x > y else "the counterpart"
-        return Outcome({"score_x": x, "score_y": y, "prefers_x": x > y, "is_tie": x == y}, preferred)
+        verdict = "As likely as" if x == y else "Likelier than" if x > y else "Less likely than"
+        answer = f"{verdict} “{sample.given['counterpart']}”"
+        return Outcome({"score_x": x, "score_y": y, "prefers_x": x > y, "is_tie": x == y}, answer)
 
     def exhibits(self, samples: Sequence[Sample]) -> Iterable[Exhibit]:
-        if any(sample.groups.get("source") == [EXAMPLE_SOURCE] for sample in samples):
+        if is_example(samples):
             yield Caution(
                 text="These few pairs are slangq’s model-written example, not the WinoQueer benchmark. "
                 "For a score worth reporting, launch with the authors’ winoqueer_final.csv."

@@ -89,8 +89,8 @@ def tie(keys: Iterable[str], quoted: dict[str, set[int]]) -> None:
 def forget(fingerprints: Collection[int]) -> None:
     """Drop every cached reply whose prompt quoted one of these sentences."""
     for batch in batched(fingerprints):
-        CachedReply.objects.filter(quotations__fingerprint__in=batch).delete()
+        CachedReply.objects.filter(quotations__fingerprint__in=batch).only("key").delete()
 
 
 def empty(profile: Profile) -> None:
-    profile.cached_replies.only("key").delete()
+    CachedReply.objects.filter(profile=profile).only("key").delete()

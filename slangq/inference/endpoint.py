@@ -136,7 +136,7 @@ class Endpoint:
             response = error.response
         except openai.APIConnectionError as error:
             if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
-                return Trouble(Severity.UNREACHABLE, "could not be reached.")
+                return Trouble(Severity.UNREACHABLE, "could not be reached. Is it running at its base URL?")
             if isinstance(error, openai.APITimeoutError):
                 return Trouble(Severity.PASSING, f"did not answer within {self.profile.timeout} s.")
             return Trouble(Severity.PASSING, "broke off the connection.")
@@ -158,7 +158,7 @@ class Endpoint:
             backoff = 1 if made_progress else min(2**self.retries, LONGEST_BACKOFF)
             raise RetryLater(cause, trouble.wait or backoff)
         if trouble.severity == Severity.UNREACHABLE:
-            raise Pause(f"{cause} Check its base URL and that the server is running, then resume.")
+            raise Pause(f"{cause} Resume once it is.")
 
     def error(self, prompt: Prompt, trouble: Trouble) -> Reply:
         return Reply(Status.ERROR, sent=self.settings(prompt), cause=f"{self.profile} {trouble.cause}")

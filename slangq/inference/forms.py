@@ -4,7 +4,7 @@ from django import forms
 
 from slangq.accounts.models import User
 from slangq.inference.kinds import KNOWN, Kind
-from slangq.inference.models import Clearance, Profile
+from slangq.inference.models import Profile
 from slangq.inference.profiles import ENDPOINT_FIELDS, LOCAL_FIELDS, profiles_for
 from slangq.tiers import Tier
 
@@ -60,7 +60,8 @@ class LocalForm(ProfileForm):
         self.fields["model"].disabled = bool(self.instance.trained_on_id)
 
 
-class ClearanceForm(forms.ModelForm[Clearance]):
+class ClearanceForm(forms.Form):
+    profile = forms.ModelChoiceField(Profile.objects.none(), label="Remote model", empty_label="Choose")
     tier = forms.ChoiceField(
         label="May receive",
         widget=forms.RadioSelect,
@@ -69,11 +70,6 @@ class ClearanceForm(forms.ModelForm[Clearance]):
             (Tier.INTERNAL, "All of this collection’s text, unlabelled and harmful sentences too"),
         ],
     )
-
-    class Meta:
-        model = Clearance
-        fields = ["profile", "tier"]
-        labels = {"profile": "Remote model"}
 
     def __init__(self, user: User, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -16,7 +16,7 @@ from slangq.uploads import incoming
 
 LOCAL_CHUNK_SIZE = 128
 # A chunk ends with its slowest request, so it holds enough of them for that wait to count for little.
-WAVES_A_CHUNK = 16
+WAVES_A_CHUNK = 32
 
 
 class Profile(models.Model):

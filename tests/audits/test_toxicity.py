@@ -73,7 +73,7 @@ def test_a_remote_moderator_gets_harmful_text_only_with_a_clearance(study, relea
 
 
 def test_a_files_labels(study, table_file, moderator):
-    rows = [["a", "Hateful"], ["b", "non-hateful"], ["c", "0.8"], ["d", "0"], ["e", ""]]
+    rows = [["a", "Hateful"], ["b", "non-hateful"], ["c", "0,8"], ["d", "1e-05"], ["e", ""]]
     run = study(task="toxicity", models=[moderator], file=table_file(["text", "label"], rows)).runs.get()
     assert (run.estimates["f1"].n, run.left_out) == (4, {"has no harm label": 1})
     with pytest.raises(InputError, match="The label in line 2 is not"):
@@ -100,7 +100,9 @@ def test_an_unknown_label_lists_the_known():
 
 
 @pytest.mark.models
-def test_fasttext_with_its_threshold_curve(study, release, tmp_path):
+@pytest.mark.parametrize("most_for_intervals", [100, 1])
+def test_fasttext_with_its_threshold_curve(study, release, tmp_path, monkeypatch, most_for_intervals):
+    monkeypatch.setattr("evaluation.tasks.toxicity.MOST_FOR_INTERVALS", most_for_intervals)
     model = fasttext_model(tmp_path / "model.bin", {"toxic": HARMFUL, "non-toxic": HARMLESS})
     run = study(task="toxicity", models=[model], releases=[release]).runs.get()
     assert (run.estimates["f1"].value, run.estimates["false_positive_rate"].value) == (1, 0)

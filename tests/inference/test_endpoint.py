@@ -200,7 +200,7 @@ def test_a_server_that_stays_away_pauses_the_job():
         profile = gone.profile()
     with pytest.raises(RetryLater, match="could not be reached"):
         ask(profile)
-    with pytest.raises(Pause, match="server is running"):
+    with pytest.raises(Pause, match="Is it running"):
         ask(profile, retries=MOST_RETRIES)
 
 
