@@ -8,7 +8,7 @@ from django.db.models import F
 
 from evaluation.models.runs import Run
 from evaluation.protocol.data import Sample, seeded
-from evaluation.protocol.task import Chat, Check, Compute, Round
+from evaluation.protocol.task import Chat, Check, Compute, Round, Train
 from evaluation.runs import access, store, summaries
 from evaluation.runs.setups import Setup
 from evaluation.runs.spending import within_cap
@@ -101,6 +101,7 @@ def answer(work: Work, setup: Setup, round: Round, profile: Profile | None, samp
         for sample, prompt, reply in zip(samples, prompts, replies, strict=True):
             sample.prompts[round.name], sample.replies[round.name] = prompt.messages, reply
         return
+    assert not isinstance(round, Train)  # it has a step of its own
     outputs = map(round.lines, samples) if isinstance(round, Check) else round.run(samples, backend)
     for sample, output in zip(samples, outputs, strict=True):
         sample.outputs[round.name] = output
