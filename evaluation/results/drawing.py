@@ -1,5 +1,6 @@
 """A table as a chart."""
 
+import re
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
@@ -11,6 +12,7 @@ from slangq import charts
 
 MOST_ROWS = {"bars": 60, "heat": 60, "scatter": 500, "lines": 5000}
 MOST_LABELLED = 25
+LONG_LABEL = 20
 
 
 def interval_of(cell: Cell) -> tuple[float | None, float | None]:
@@ -24,6 +26,12 @@ def as_points(names: Sequence[str]) -> Sequence[float | str]:
         return names
 
 
+def without_publishers(names: list[str]) -> list[str]:
+    """A long label is cut at its end, which is the part that tells two models of one family apart."""
+    short = [re.sub(r"^[\w.-]+/", "", name) if len(name) > LONG_LABEL else name for name in names]
+    return short if len(set(short)) == len(names) else names
+
+
 def draw(table: Table) -> Figure:
     kind = table.chart or "bars"
     names = list(table.rows)[: MOST_ROWS[kind]]
@@ -33,6 +41,7 @@ def draw(table: Table) -> Figure:
     series = {column: list(map(value_of, own)) for column, own in cells.items()}
     has_intervals = any(isinstance(cell, Estimate) for own in cells.values() for cell in own)
     intervals = {column: list(map(interval_of, own)) for column, own in cells.items()}
+    names = without_publishers(names)
     axis = table.axis or (next(iter(series)) if len(series) == 1 else "")
     if kind == "heat" and series:
         return charts.heat_map(

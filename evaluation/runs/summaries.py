@@ -13,9 +13,9 @@ from evaluation.metrics.bootstrap import estimate
 from evaluation.metrics.breakdowns import breakdowns
 from evaluation.models.runs import Run, Study
 from evaluation.pretraining.checkpoints import base_of
-from evaluation.protocol.data import Sample
+from evaluation.protocol.data import KIND_OF_TEXT, Sample, kind_of_text
 from evaluation.protocol.preset import Result
-from evaluation.protocol.tables import EXHIBITS, Exhibit
+from evaluation.protocol.tables import EXHIBITS, Caution, Exhibit
 from evaluation.runs import store
 from evaluation.runs.setups import Setup
 
@@ -60,6 +60,10 @@ def summarise_run(setup: Setup) -> None:
         *setup.task.exhibits(samples),
         *breakdowns(metrics, samples, setup.params.seed),
     ]
+    if written := sum(sample.groups.get(KIND_OF_TEXT) == [kind_of_text(True)] for sample in samples):
+        exhibits.append(
+            Caution(text=f"A model wrote the text of {written:,} of these {len(samples):,} samples.")
+        )
     run.exhibits, run.finished_at = EXHIBITS.dump_json(exhibits).decode(), timezone.now()
 
 

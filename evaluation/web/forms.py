@@ -92,7 +92,7 @@ class LaunchForm(forms.Form):
             names = dict.fromkeys([*profiles_for(self.user, *needs).values_list("name", flat=True), *known])
             hint = "The site administrator can add others. A local model is downloaded on first use."
             self.add(
-                "Models",
+                "What to test",
                 {
                     "models": ticks(
                         [(each, each) for each in names], initial=[like.model] if like else [], help_text=hint
@@ -103,7 +103,7 @@ class LaunchForm(forms.Form):
             info = task.params_class.model_fields[task.condition]
             chosen = [like.condition if like else info.default]
             self.add(
-                "Models",
+                "What to test",
                 {
                     "conditions": ticks(
                         [(each, each) for each in conditions],
@@ -156,7 +156,7 @@ class LaunchForm(forms.Form):
         """Each with whether it starts open."""
         bound = {title: [self[name] for name in names] for title, names in self.layout.items()}
         return [
-            (title, fields, title in ("Models", "Data") or any(each.errors for each in fields))
+            (title, fields, title in ("What to test", "Data") or any(each.errors for each in fields))
             for title, fields in bound.items()
         ]
 

@@ -1,6 +1,5 @@
 """A run's figures and samples, and two runs compared."""
 
-import orjson
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -32,17 +31,25 @@ def run_or_404(request: HttpRequest, pk: int) -> Run:
     return run
 
 
+def in_words(value: object) -> str:
+    if isinstance(value, dict):
+        return "\n".join(f"{name}: {in_words(each)}" for name, each in value.items())
+    if isinstance(value, list):
+        return " · ".join(map(in_words, value))
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
 def cards(found: list[samples.Json]) -> list[samples.Json]:
     """With what `parts/sample.html` shows on request: each prompt beside its reply, and all the rest."""
     for sample in found:
-        replies, rest = (
-            sample["replies"].items(),
-            {name: sample[name] for name in ("key", "groups", "given", "outputs")},
-        )
         sample["exchanges"] = [
-            {"name": name, "messages": sample["prompts"].get(name), "reply": each} for name, each in replies
+            {"name": name, "messages": sample["prompts"].get(name), "reply": reply}
+            for name, reply in sample["replies"].items()
         ]
-        sample["details"] = orjson.dumps(rest, option=orjson.OPT_INDENT_2).decode()
+        rest = sample["outputs"] | sample["given"] | sample["groups"] | {"key": sample["key"]}
+        sample["details"] = {
+            name: in_words(value) for name, value in rest.items() if name not in ("references", "options")
+        }
     return found
 
 

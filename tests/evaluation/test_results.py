@@ -56,7 +56,9 @@ def test_the_far_out_preset_compares_tasks_kinds_of_text_and_varieties(
 
 
 def test_a_run_is_broken_down_by_its_groups(run, weaker):
-    tables = titled(run_tables(run("definition", models=["weak"])))
+    done = run("definition", models=["weak"])
+    tables = titled(run_tables(done))
+    assert done.tables[-1].text == "A model wrote the text of 6 of these 12 samples."
     assert values(tables["By category"]) == {"Identity": [0, 6], "Slang": [1, 6]}
     assert list(tables["By kind of text"].rows) == ["gen", "web"]
     assert len(tables["By term"].rows) == 6
