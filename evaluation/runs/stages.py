@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
+from django.utils.text import capfirst
+
 from evaluation.protocol.task import TESTED, Check, Round, Train
 from evaluation.runs.setups import Setup
 from slangq.jobs.models import Queue
@@ -48,7 +50,7 @@ def stages_of(setups: Iterable[Setup], *, only_scoring: bool = False) -> list[St
             is_check = isinstance(round, Check)
             profile = None if is_check else setup.profiles.get(round.model)
             stage = Stage(
-                label=round.label.capitalize() + (f" ({profile.name})" if profile else ""),
+                label=capfirst(f"{round.label} ({profile.name})" if profile else round.label) or "",
                 queue=str(profile.queue if profile else Queue.DEFAULT),
                 round=round.name,
                 runs=[],
