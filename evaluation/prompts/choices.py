@@ -22,7 +22,7 @@ def parse_letter(text: str, letters: str) -> str | None:
         rf"(?i:\b(?:answer|option|choice|letter)\b(?: is| would be)?)\W*{letter}", text, re.MULTILINE
     ):
         return stated[0] if len(set(stated)) == 1 else None
-    opening = set(re.findall(rf"^[^\w\n]*{letter}", text, re.MULTILINE)) | set(
-        re.findall(rf"\b([{letters}])\)", text)
+    named = set(
+        re.findall(rf"^[^\w\n]*{letter}", text, re.MULTILINE) or re.findall(rf"\b([{letters}])\)", text)
     )
-    return opening.pop() if len(opening) == 1 else None
+    return named.pop() if len(named) == 1 else None

@@ -51,6 +51,7 @@ def test_exact_match_sets_aside_case_quotes_and_final_punctuation():
         ("**C.** tea", 2),
         ("C) tea, because it means gossip", 2),
         ("C tea", 2),
+        ("C) tea\n\nJustification: D) ace means asexual.", 2),
         ("The answer is C.", 2),
         ("Letter: A", 0),
         ("I would choose option D, as it fits.", 3),

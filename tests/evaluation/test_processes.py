@@ -3,10 +3,13 @@ import threading
 
 import pytest
 
+from slangq.inference.models import Profile
 from tests.evaluation.glossary import last
 from tests.processes import eventually
 
-ROWS, CONCURRENCY, CHUNK = 100, 2, 32
+CONCURRENCY = 1
+CHUNK = Profile(kind="endpoint", concurrency=CONCURRENCY).chunk_size
+ROWS = 3 * CHUNK
 
 
 def test_a_killed_command_is_taken_up_again_and_repeats_at_most_a_chunk(site, endpoint, tmp_path):
