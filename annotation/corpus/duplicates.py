@@ -1,6 +1,6 @@
 """Near duplicates on the short list, by sentence embedding. Exact copies are grouped as they are stored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.db import transaction
@@ -99,25 +99,25 @@ def ungroup(collection: Collection, usages: QuerySet[Usage] | None = None) -> in
     """Put near duplicates, all by default, back on the short list."""
     hold(collection)
     chosen = near_duplicates(collection) if usages is None else usages
+    terms = set(chosen.values_list("term", flat=True))
     count = chosen.update(duplicate_of=None, similarity=None)
-    if count:
-        regroup_copies(collection)
+    regroup_copies(terms)
     return count
 
 
-def regroup_copies(collection: Collection) -> None:
+def regroup_copies(terms: Iterable[int]) -> None:
     """Point each exact copy at its own original again, after that was ungrouped or another was deleted."""
-    repeated = collection.sentences.values("fingerprint").annotate(count=Count("pk")).filter(count__gt=1)
-    for batch in batched(repeated.values_list("fingerprint", flat=True)):
-        usages = collection.usages.filter(sentence__fingerprint__in=batch).order_by("pk")
+    for batch in batched(terms, 100):
+        usages = Usage.objects.filter(term__in=batch).order_by("pk")
         rows = usages.values_list("sentence__fingerprint", "term", "pk", "duplicate_of", "similarity")
         originals: dict[tuple[int, int], int] = {}
         changes = []
         for mark, term, pk, current, similarity in rows:
             original = originals.setdefault((mark, term), current if current and similarity else pk)
-            if (wanted := None if original == pk else original) != current:
-                changes.append((wanted, pk))
-        update_rows(Usage, ["duplicate_of"], changes)
+            wanted = None if original == pk else original
+            if wanted != current or (similarity and not wanted):
+                changes.append((wanted, None, pk))
+        update_rows(Usage, ["duplicate_of", "similarity"], changes)
 
 
 GROUPING = register(

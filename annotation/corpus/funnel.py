@@ -40,9 +40,9 @@ STAGES = {
     "found": ("Usages found", ""),
     "right_length": ("Of the right length", "too short or too long"),
     "stored": ("Stored", "over the cap, repeated or taken down"),
-    "distinct": ("Distinct", "exact copies"),
+    "distinct": ("Distinct", "the same as another"),
     "prefiltered": ("Past the prefilter", "rejected"),
-    "short_list": ("Short list", "near duplicates"),
+    "short_list": ("Short list", "nearly the same as another"),
     "labelled": ("Labelled", ""),
     "released": ("Released", ""),
 }

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from annotation.labelling.decisions import sense_decisions
 from annotation.labelling.sampling import Pool
+from annotation.models.corpus import Usage
 from annotation.models.labelling import Item, Purpose
 from slangq.accounts.models import Collection
 
@@ -55,7 +56,7 @@ def losses(collection: Collection) -> Losses:
     sampled = set(items.values_list("usage", flat=True))
     decisions = sense_decisions(collection) if sampled else {}
     answers = [decisions[usage] for usage in sampled if usage in decisions]
-    rejected = collection.usages.rejected().count()
+    rejected = Usage.objects.filter(term__in=collection.terms.all()).rejected().count()
     share = wilson(sum(answers), len(answers), rejected) if answers else None
     lost = Interval(share.value * rejected, share.low * rejected, share.high * rejected) if share else None
     return Losses(rejected, len(sampled), len(answers), sum(answers), share, lost)

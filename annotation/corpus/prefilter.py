@@ -11,7 +11,7 @@ from django.db.models.functions import Length
 from annotation.assistance import asking, asking_steps, profile_of
 from annotation.corpus.duplicates import near_duplicates, ungroup
 from annotation.models.corpus import Usage
-from annotation.models.lexicon import Sense
+from annotation.models.lexicon import Sense, Term
 from annotation.prompts import Wording, current_prompts
 from annotation.rules import prefilter as rules
 from slangq.accounts.models import Collection, User
@@ -29,6 +29,10 @@ from slangq.tiers import Tier
 ABILITIES = (Ability.NEXT_TOKEN, Ability.CHAT)
 # For the estimate: English under the usual tokenizers, a chat template, and a digit with its end.
 CHARACTERS_A_TOKEN, TOKENS_A_MESSAGE, TOKENS_A_REPLY = 4, 10, 2
+UNDISCERNING = (
+    "Nearly every usage got the same rating, as happens with a model that is too small for this task. "
+    "Unless you expected that, rate them again with another model, or forget these ratings."
+)
 
 
 @dataclass(frozen=True)
@@ -70,9 +74,14 @@ class Questions:
         ]
 
 
+def usages_by_term(collection: Collection | None) -> QuerySet[Usage]:
+    """All of the collection's, asked for so that the database can count them from one index."""
+    return Usage.objects.filter(term__in=Term.objects.filter(collection=collection))
+
+
 def to_rate(collection: Collection | None, again: bool) -> QuerySet[Usage]:
     """An exact copy shares its original's fate. A near duplicate may yet have to stand for itself."""
-    usages = Usage.objects.filter(collection=collection)
+    usages = usages_by_term(collection)
     if again:
         return usages.filter(Q(duplicate_of=None) | Q(similarity__isnull=False))
     return usages.filter(duplicate_of=None, rating=None)
@@ -93,7 +102,7 @@ def estimate(
     questions = Questions(collection, variant_named(collection, variant).template, collection.terms.all())
     usages = to_rate(collection, again)
     counts = dict(usages.values_list("term").annotate(Count("pk")))
-    lengths = usages.order_by("pk")[:2000].aggregate(
+    lengths = collection.usages.order_by("pk")[:2000].aggregate(
         characters=Sum(Length("sentence__text")), count=Count("pk")
     )
     typical = "x" * ((lengths["characters"] or 0) // max(lengths["count"], 1))
@@ -179,6 +188,8 @@ def choose(work: Work) -> None:
                 Usage.objects.filter(term__in=batch, rating__lt=bar).update(is_rejected=True)
         ungroup(work.collection, near_duplicates(work.collection).filter(duplicate_of__is_rejected=True))
         work.record(short_list=usages.short_list().count(), rejected=usages.rejected().count())
+        if is_undiscerning(ratings_by_value(work.collection)):
+            work.record(problems=[UNDISCERNING])
 
 
 def forget_ratings(collection: Collection) -> int:
@@ -192,13 +203,22 @@ def forget_ratings(collection: Collection) -> int:
 
 def ratings_by_value(collection: Collection) -> list[dict[str, Any]]:
     rated = (
-        collection.usages.filter(duplicate_of=None).exclude(rating=None).values("rating").order_by("-rating")
+        usages_by_term(collection)
+        .filter(duplicate_of=None)
+        .exclude(rating=None)
+        .values("rating")
+        .order_by("-rating")
     )
     counts = {
         "kept": Count("pk", filter=Q(is_rejected=False)),
         "rejected": Count("pk", filter=Q(is_rejected=True)),
     }
     return list(rated.annotate(**counts))  # type: ignore[arg-type]
+
+
+def is_undiscerning(ratings: list[dict[str, Any]]) -> bool:
+    counts = [row["kept"] + row["rejected"] for row in ratings]
+    return sum(counts) >= 10 and max(counts) >= 0.98 * sum(counts)
 
 
 PREFILTER = register(

@@ -107,7 +107,7 @@ def delete_in_batches(work: Work) -> None:
         work.record(**delete_definitions(source))
         history.record(source, "Deleted the source", before=source.licence, by=work.job.created_by)
         source.delete()
-        regroup_copies(work.collection)
+        regroup_copies(work.collection.terms.values_list("pk", flat=True))
 
 
 def delete_definitions(source: Source) -> dict[str, int]:

@@ -92,7 +92,7 @@ def described(sense: Sense) -> dict[str, Any]:
         "definition": sense.definition,
         "gold mark": sense.is_gold,
         "alternatives": sense.alternatives,
-        "labels": [tag.name for tag in sense.tags.all()],
+        "tags": [tag.name for tag in sense.tags.all()],
         "sources": [source.name for source in sense.sources.all()],
         "synonyms": list(sense.synonyms.values_list("term__headword", flat=True)),
     }

@@ -72,7 +72,7 @@ def rows(collection: Collection) -> Iterator[dict[str, Any]]:
 
 
 def skos(collection: Collection) -> Iterator[bytes]:
-    """Turtle, with a concept for each slang sense and a collection for each label of the taxonomy."""
+    """Turtle, with a concept for each slang sense and a collection for each tag of the taxonomy."""
     scheme = f"{settings.SITE_URL}{collection.get_absolute_url()}lexicon/"
     members = defaultdict(list)
 

@@ -45,7 +45,7 @@ def preview_lexicon(path: Path, options: Options) -> Preview:
                     "term": entry.term,
                     "variants": entry.variants,
                     "definitions": [sense.definition for sense in senses if sense.definition],
-                    "labels": sorted(
+                    "tags": sorted(
                         {name for sense in senses for names in sense.tags.values() for name in names}
                     ),
                 }

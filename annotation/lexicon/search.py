@@ -19,10 +19,13 @@ class TermFilter(django_filters.FilterSet):
     q = django_filters.CharFilter(
         method="search", label="Search", help_text="Terms, variants and definitions."
     )
-    tag = django_filters.NumberFilter(method="having", label="Label", max_value=2**62, min_value=0)
+    tag = django_filters.NumberFilter(method="having", label="Tag", max_value=2**62, min_value=0)
     source = django_filters.NumberFilter(method="having", label="Source", max_value=2**62, min_value=0)
     needs = django_filters.ChoiceFilter(
-        method="needing", label="Needs", choices=[(name, label) for name, (label, _) in NEEDS.items()]
+        method="needing",
+        label="Needs",
+        empty_label="Any",
+        choices=[(name, label) for name, (label, _) in NEEDS.items()],
     )
 
     def search(self, terms: QuerySet[Term], name: str, words: str) -> QuerySet[Term]:

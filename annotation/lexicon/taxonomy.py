@@ -1,4 +1,4 @@
-"""The labels that a collection's senses can carry."""
+"""The tags that a collection's senses can carry."""
 
 from django.db import transaction
 
@@ -30,7 +30,7 @@ def save_tag(tag: Tag, *, by: User) -> Tag:
     old = Tag.objects.filter(pk=tag.pk).values("name", "kind").first()
     tag.save()
     if old:
-        history.record_differences(tag, "the label", old, {"name": tag.name, "kind": tag.kind}, by=by)
+        history.record_differences(tag, "the tag", old, {"name": tag.name, "kind": tag.kind}, by=by)
     else:
         history.record(tag, f"Added the {tag.kind}", by=by)
     return tag

@@ -446,7 +446,7 @@ class Migration(migrations.Migration):
                 ('rating', models.PositiveSmallIntegerField(help_text="The prefilter's best, from 1 to 5.", null=True)),
                 ('is_rejected', models.BooleanField(default=False, help_text='By the prefilter.')),
                 ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='usages', to='accounts.collection')),
-                ('duplicate_of', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='duplicates', to='annotation.usage')),
+                ('duplicate_of', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='duplicates', to='annotation.usage')),
                 ('sentence', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='usages', to='annotation.sentence')),
                 ('term', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='usages', to='annotation.term')),
             ],
@@ -595,7 +595,15 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='usage',
-            index=models.Index(fields=['term', 'is_rejected', 'duplicate_of', 'similarity'], name='usages_by_fate'),
+            index=models.Index(fields=['term', 'is_rejected', 'duplicate_of', 'similarity', 'rating'], name='fates_by_term'),
+        ),
+        migrations.AddIndex(
+            model_name='usage',
+            index=models.Index(fields=['sentence', 'is_rejected', 'duplicate_of', 'similarity'], name='fates_by_sentence'),
+        ),
+        migrations.AddIndex(
+            model_name='usage',
+            index=models.Index(condition=models.Q(('duplicate_of__isnull', False)), fields=['duplicate_of'], name='copies'),
         ),
         migrations.AddConstraint(
             model_name='usage',

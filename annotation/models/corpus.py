@@ -3,6 +3,8 @@ from django.db import models
 from annotation.models.lexicon import Source, Term
 from slangq.accounts.models import Collection, User
 
+FATE = ["is_rejected", "duplicate_of", "similarity"]
+
 
 class Sentence(models.Model):
     """Internal until a release says otherwise. Reach it through `annotation.visibility`."""
@@ -38,7 +40,9 @@ class Usage(models.Model):
     term = models.ForeignKey(Term, models.CASCADE, related_name="usages", db_index=False)
     spans = models.JSONField(help_text="[start, end] pairs, in code points.")
     # The usage of the same term that stands for this exact or near copy; never itself a duplicate.
-    duplicate_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="duplicates")
+    duplicate_of = models.ForeignKey(
+        "self", models.SET_NULL, null=True, related_name="duplicates", db_index=False
+    )
     similarity = models.FloatField(null=True, help_text="To `duplicate_of`, for a near copy.")
     rating = models.PositiveSmallIntegerField(null=True, help_text="The prefilter's best, from 1 to 5.")
     is_rejected = models.BooleanField(default=False, help_text="By the prefilter.")
@@ -47,9 +51,13 @@ class Usage(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sentence", "term"], name="usage_stored_once")]
-        # Covers the funnel, which then counts a collection without reading its rows.
         indexes = [
-            models.Index(fields=["term", "is_rejected", "duplicate_of", "similarity"], name="usages_by_fate")
+            # The funnel counts a collection from these two, without reading its rows.
+            models.Index(fields=["term", *FATE, "rating"], name="fates_by_term"),
+            models.Index(fields=["sentence", *FATE], name="fates_by_sentence"),
+            models.Index(
+                fields=["duplicate_of"], condition=models.Q(duplicate_of__isnull=False), name="copies"
+            ),
         ]
 
 

@@ -116,6 +116,7 @@ def test_from_upload_to_short_list_on_a_phone(browser, live_server, curator, col
     )
     page.goto("/c/queer/corpus/mine/")
     assert "spill the tea" in upload("posts.csv", POSTS, "Text", "said", "Mine")
+    assert page.get_by_role("navigation", name="Stages").get_by_role("link").count() == 5
 
     endpoint.profile("a-own", is_own=True)
     endpoint.profile("remote")

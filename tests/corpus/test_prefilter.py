@@ -106,6 +106,13 @@ def test_each_term_keeps_its_best_and_a_refusal_goes_to_people(slangq, rated, en
     assert (total.stored, total.prefiltered, total.short_list) == (13, 6, 6)
 
 
+def test_a_model_that_rates_everything_alike_is_pointed_out(slangq, rated, endpoint, pages, curator):
+    endpoint.profile(is_own=True)
+    endpoint.answer = lambda body: "1"
+    assert "same rating" in slangq("corpus", "prefilter", "--collection", "queer", "--model", "mock")
+    assert "same rating" in pages(curator).get("/c/queer/corpus/prefilter/").text
+
+
 def test_a_remote_model_is_cleared_in_the_same_step_or_sees_nothing(
     pages, curator, rated, endpoint, slangq, collection
 ):

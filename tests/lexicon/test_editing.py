@@ -62,7 +62,7 @@ def test_the_api_edits_the_same_way_and_keeps_to_its_collection(
         == 400
     )
     assert client.post(f"{API}/senses/", {"term": foreign.pk, "definition": "x"}).status_code == 400
-    assert client.get(f"{API}/changes/").data["results"][0]["what"] == "Changed the labels of sense 1"
+    assert client.get(f"{API}/changes/").data["results"][0]["what"] == "Changed the tags of sense 1"
     assert api(annotator).get(f"{API}/terms/?tag={tag}&q=goss").data["count"] == 1
     assert api(annotator).patch(f"{API}/terms/{term['id']}/", {"headword": "x"}).status_code == 403
 

@@ -38,8 +38,10 @@ def rate(request: HttpRequest, collection: Collection) -> HttpResponse:
     context = {"form": form, **estimate_for(request, collection)}
     if request.headers.get("HX-Request"):
         return render(request, "corpus/estimate.html", context)
+    ratings = prefilter.ratings_by_value(collection)
     context |= {
-        "ratings": prefilter.ratings_by_value(collection),
+        "ratings": ratings,
+        "warning": prefilter.is_undiscerning(ratings) and prefilter.UNDISCERNING,
         "losses": losses.losses(collection),
         "sample_size": losses.SUGGESTED_SAMPLE,
         "runs": collection.jobs.filter(kind=prefilter.PREFILTER.name)[:5],

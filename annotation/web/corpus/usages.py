@@ -29,7 +29,7 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
     context = {
         "sources": sources,
         "total": total,
-        "stages": funnel.stages(total),
+        "steps": funnel.stages(total),
         "has_terms": collection.terms.exists(),
         "jobs": collection.jobs.filter(kind__startswith="corpus.", status__in=ACTIVE),
     }

@@ -95,7 +95,7 @@ def edit_tag(request: HttpRequest, collection: Collection, pk: int | None = None
         if pk
         else Tag(collection=collection, kind=Tag.Kind.CATEGORY)
     )
-    title, form = f"Edit “{tag}”" if pk else "Add a label", posted(TagForm, request, instance=tag)
+    title, form = f"Edit “{tag}”" if pk else "Add a tag", posted(TagForm, request, instance=tag)
     if form.is_valid():
         with errors_on(form):
             taxonomy.save_tag(tag, by=signed_in(request))
