@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from annotation.prompts import Wording
-from slangq.accounts.models import User
+from slangq.accounts.models import Collection, User
 from slangq.errors import InputError
-from slangq.inference import backends, profiles
+from slangq.inference import backends, clearances, profiles
 from slangq.inference.interface import Ability
 from slangq.inference.models import Profile
 from slangq.jobs.kinds import Step
 from slangq.jobs.models import Job
 from slangq.jobs.work import Work
+from slangq.tiers import Tier
 
 # SLAyiNG's model for merging definitions and for near duplicates. The thresholds are tuned to it.
 SENTENCE_ENCODER = "sentence-transformers/all-mpnet-base-v2"
@@ -32,6 +33,12 @@ def profile_of(job: Job, role: str = "profile") -> Profile:
 
 def model_of(work: Work, ability: Ability, role: str = "profile") -> Any:
     return backends.open_backend(profile_of(work.job, role), ability, work)
+
+
+def require_leave_for_definitions(profile: Profile, collection: Collection) -> None:
+    """A lexicon may go to any model, unless some of it may not be passed on."""
+    if collection.sources.filter(is_redistributable=False, senses__isnull=False).exists():
+        clearances.require_clearance(profile, collection, Tier.INTERNAL)
 
 
 def asking(profile: Profile, prompt: Wording) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from annotation.assistance import asking, asking_steps, model_of, profile_of
+from annotation.assistance import asking, asking_steps, model_of, profile_of, require_leave_for_definitions
 from annotation.corpus.mining import LONGEST_TEXT, Find
 from annotation.corpus.storing import Batch
 from annotation.lexicon.sources import source_named
@@ -17,7 +17,7 @@ from annotation.rules.text import digest, fingerprint, term_key
 from slangq.accounts.models import Collection, User
 from slangq.bulk import batched
 from slangq.errors import InputError
-from slangq.inference import profiles
+from slangq.inference import cache, profiles
 from slangq.inference.interface import Ability, Message, Prompt, Reply, Status
 from slangq.inference.models import Profile
 from slangq.jobs.control import launch
@@ -41,6 +41,7 @@ def generate_scenarios(
 ) -> Job:
     """Tops each defined term, or each of `terms`, up to `count` scenarios by this model."""
     profiles.require(profile, Ability.CHAT)
+    require_leave_for_definitions(profile, collection)
     if not 1 <= count <= MOST_SCENARIOS:
         raise InputError(f"Ask for 1 to {MOST_SCENARIOS} scenarios a term.")
     senses = Sense.objects.slang().filter(term__collection=collection).exclude(definition="")
@@ -76,6 +77,7 @@ class Commission:
         self.seen = set(map(fingerprint, have))
         self.missing = max(wanted - len(have), 0)
         self.finds: list[Find] = []
+        self.mark = digest(f"scenarios for term {term.pk}")  # on its cached replies
 
     def prompt(self, job: Job, community: str, attempt: int) -> Prompt:
         values = {
@@ -86,7 +88,7 @@ class Commission:
         }
         seed = digest(f"{job.params['seed']} {self.term.key} {attempt}") % 2**31
         messages = (Message("user", fill(job.params["template"], **values)),)
-        return Prompt(messages, TOKENS_A_SCENARIO * job.params["count"], TEMPERATURE, seed)
+        return Prompt(messages, TOKENS_A_SCENARIO * job.params["count"], TEMPERATURE, seed, (self.mark,))
 
     def take(self, reply: Reply, tally: Counter[str]) -> None:
         if reply.status not in (Status.OK, Status.TRUNCATED):
@@ -118,6 +120,7 @@ def commissions(work: Work) -> list[Commission]:
 
 
 def write_chunk(work: Work) -> None:
+    require_leave_for_definitions(profile_of(work.job), work.collection)
     model, orders, tally = model_of(work, Ability.CHAT), commissions(work), Counter(written=0, passed=0)
     for attempt in range(ATTEMPTS):
         short = [order for order in orders if order.missing]
@@ -130,6 +133,8 @@ def write_chunk(work: Work) -> None:
         for find in finds:
             find.source = source.pk
         Batch(work.collection, finds).store()
+        # The replies hold sentences now, and a takedown would not know to look for them in the cache.
+        cache.forget([order.mark for order in orders])
         key = digest(f"{work.job.pk} {work.payload}")
         source.readings.create(
             key=key, documents=tally["written"], left_out=tally["written"] - tally["passed"]

@@ -8,7 +8,14 @@ from statistics import fmean, pstdev
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation.assistance import asking, asking_steps, model_of, or_built_in, profile_of
+from annotation.assistance import (
+    asking,
+    asking_steps,
+    model_of,
+    or_built_in,
+    profile_of,
+    require_leave_for_definitions,
+)
 from annotation.lexicon.editing import edit_sense
 from annotation.lexicon.entries import wording_key
 from annotation.models.lexicon import Sense
@@ -48,6 +55,7 @@ def paraphrased(collection: Collection | None) -> QuerySet[Sense]:
 
 def draft_alternatives(collection: Collection, profile: Profile, *, by: User) -> Job:
     profiles.require(profile, Ability.CHAT)
+    require_leave_for_definitions(profile, collection)
     if not undrafted(collection).exists():
         raise InputError("No definition is without alternatives or drafts.")
     params = asking(profile, current_prompts(collection)[ALTERNATIVES])
@@ -60,6 +68,7 @@ def senses_to_draft(job: Job) -> list[list[int]]:
 
 
 def draft_chunk(work: Work) -> None:
+    require_leave_for_definitions(profile_of(work.job), work.collection)
     template, community = work.job.params["template"], work.collection.community
     senses = list(undrafted(work.collection).filter(pk__in=work.payload).select_related("term"))
     prompts = [

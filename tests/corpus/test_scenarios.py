@@ -1,10 +1,12 @@
 import math
 
 import pytest
+from django.core.management import CommandError
 
 from annotation.corpus import statistics
 from annotation.rules.matching import Matcher
 from annotation.rules.scenarios import Fault, fault_in, paragraphs
+from slangq.inference.models import CachedReply
 from slangq.jobs.terminal import follow
 from tests import factories
 
@@ -62,6 +64,18 @@ def test_failed_scenarios_are_asked_for_again_and_a_second_job_only_tops_up(slan
     assert "in queer English means: Gossip." in endpoint.requests[0]["messages"][0]["content"]
     assert collection.usages.filter(sentence__source__is_synthetic=True).count() == 3
     assert (slangq(*command)["written"], len(endpoint.requests)) == (0, 2)
+    assert not CachedReply.objects.exists()
+
+
+@pytest.mark.parametrize("command", [("corpus", "scenarios"), ("lexicon", "draft")])
+def test_definitions_that_may_not_be_passed_on_need_a_clearance(slangq, collection, endpoint, command):
+    factories.term(collection, "tea").senses.get().sources.add(
+        factories.source(collection, is_redistributable=False)
+    )
+    endpoint.profile()
+    with pytest.raises(CommandError, match="may not receive internal text"):
+        slangq(*command, "--collection", "queer", "--model", "mock")
+    assert endpoint.requests == []
 
 
 @pytest.mark.models

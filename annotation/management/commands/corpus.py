@@ -2,6 +2,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
+from django.db import transaction
 from django_typer.management import command
 from typer import Option
 
@@ -53,7 +54,8 @@ class Command(SlangqCommand):
         options = Options(
             source, licence, synthetic, columns, subreddits, whole, shortest, longest, cap, seed
         )
-        job = mine_corpus(self.collection(collection, create=True), files, options, by=self.user)
+        with transaction.atomic():  # a mistyped file leaves no collection behind
+            job = mine_corpus(self.collection(collection, create=True), files, options, by=self.user)
         self.report(follow(job).result, as_json)
 
     @command()

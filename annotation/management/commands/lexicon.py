@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
+from django.db import transaction
 from django.db.models import F
 from django_typer.management import command
 from typer import Option
@@ -46,14 +47,16 @@ class Command(SlangqCommand):
         options = Options(
             source, licence, synthetic, chosen_columns(column), only_known, tag or [], language, branch or []
         )
-        job = import_lexicon(self.collection(collection, create=True), file, options, by=self.user)
+        with transaction.atomic():  # a mistyped file leaves no collection behind
+            job = import_lexicon(self.collection(collection, create=True), file, options, by=self.user)
         self.report(follow(job).result, as_json)
 
     @command()
     def starter(self, name: str, collection: CollectionName, as_json: AsJson = False) -> None:
         """Add a starter lexicon: queer-english, australian-english or indian-english."""
-        found = self.collection(collection, create=True)
-        self.report(install_starter(found, name, by=self.user), as_json)
+        with transaction.atomic():
+            counts = install_starter(self.collection(collection, create=True), name, by=self.user)
+        self.report(counts, as_json)
 
     @command()
     def export(
