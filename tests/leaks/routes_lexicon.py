@@ -20,6 +20,7 @@ def plant(world):
         lexicon:new-source api:lexicon-import api:lexicon-preview api:lexicon-starter api:lexicon-export
         api:lexicon-merge api:lexicon-checks api:lexicon-draft api:lexicon-length-check api:term-list
         api:sense-list api:lexicon-example-list api:source-list api:tag-list api:change-list api:merge-list
+        api:tag-slang-q
     """
     return {name: [at()] for name in without_arguments.split()} | {
         "lexicon:index": [at(), at({"q": "tea"})],

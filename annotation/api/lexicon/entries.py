@@ -146,6 +146,13 @@ class TagViewSet(EditableViewSet):
     def perform_destroy(self, instance: Tag) -> None:
         taxonomy.delete_tag(instance, by=self.user)
 
+    @extend_schema(request=None, responses={204: None})
+    @action(detail=False, methods=["post"], url_path="slang-q")
+    def slang_q(self, request: Request, collection: str) -> Response:
+        """Add whatever the collection lacks of Slang-Q's taxonomy."""
+        taxonomy.add_slang_q_taxonomy(self.collection, by=self.user)
+        return Response(status=204)
+
 
 class ChangeViewSet(mixins.ListModelMixin, CollectionViewSet):
     """The lexicon's history, newest first."""
