@@ -1,16 +1,21 @@
 """Uploads that wait, with a preview, for their owner to say how they should be read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from django import forms
+from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
-from django.http import Http404, HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 
 from annotation.lexicon.preview import Preview
+from slangq.errors import InputError
+from slangq.jobs.models import Job
 from slangq.uploads import discard_upload, keep_upload, located, reference
+from slangq.web.forms import errors_on, posted
 
 NO_COLUMN = "(none)"
 
@@ -29,20 +34,10 @@ def staged(request: HttpRequest, key: str) -> list[Path]:
     return paths
 
 
-def hand_over(request: HttpRequest, key: str) -> None:
-    """A job has the files now."""
-    del request.session[f"upload {key}"]
-
-
-def abandon(request: HttpRequest, key: str) -> None:
-    for path in staged(request, key):
-        discard_upload(path)
-    hand_over(request, key)
-
-
 class ReadingForm(forms.Form):
     """The options for one upload. Those that only some formats take are shown only for them."""
 
+    stage = ""  # whose templates show it
     columns: Sequence[str] = ()
     for_some_formats: Sequence[str] = ()
 
@@ -77,3 +72,33 @@ class ReadingForm(forms.Form):
         return values | {
             "columns": {name: "" if each == NO_COLUMN else each for name, each in changed.items()}
         }
+
+
+def preview_page(
+    request: HttpRequest,
+    key: str,
+    form_class: type[ReadingForm],
+    *,
+    preview: Callable[[list[Path], dict[str, Any]], Preview],
+    start: Callable[[list[Path], dict[str, Any]], Job],
+    back: str,
+) -> HttpResponse:
+    paths = staged(request, key)
+    try:
+        shown = preview(paths, {})
+    except InputError as error:  # no option could help
+        del request.session[f"upload {key}"]
+        for path in paths:
+            discard_upload(path)
+        messages.error(request, str(error))
+        return redirect(back)
+    form = posted(form_class, request, guess=shown)
+    if form.is_valid():
+        with errors_on(form):
+            shown = preview(paths, form.options()) if form.has_changed() else shown
+            if "start" in request.POST and not shown.error:
+                job = start(paths, form.options())
+                del request.session[f"upload {key}"]
+                return redirect(job)
+    context = {"form": form, "preview": shown, "paths": paths, "frame": f"{form.stage}/frame.html"}
+    return render(request, f"{form.stage}/preview.html", context)

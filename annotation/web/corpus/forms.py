@@ -24,6 +24,7 @@ class UploadForm(forms.Form):
 
 
 class MineForm(ReadingForm):
+    stage = "corpus"
     columns = ("text",)
     for_some_formats = ("subreddits",)
 

@@ -1,9 +1,9 @@
 """Mining, and seeing what came of it."""
 
 from django import forms
-from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotation import visibility
@@ -15,10 +15,9 @@ from annotation.corpus.search import UsageFilter
 from annotation.web import staging
 from annotation.web.corpus.forms import MineForm, UploadForm
 from slangq.accounts.models import Collection, Role
-from slangq.errors import InputError
 from slangq.jobs.models import ACTIVE
 from slangq.web.downloads import attachment
-from slangq.web.forms import errors_on, posted
+from slangq.web.forms import posted
 from slangq.web.views import collection_view, paginate, signed_in
 
 
@@ -91,26 +90,15 @@ def upload(request: HttpRequest, collection: Collection) -> HttpResponse:
 
 @collection_view(Role.CURATOR)
 def preview(request: HttpRequest, collection: Collection, key: str) -> HttpResponse:
-    paths = staging.staged(request, key)
-    try:
-        shown = preview_corpus(collection, paths[0], Options())
-    except InputError as error:
-        staging.abandon(request, key)
-        messages.error(request, str(error))
-        return redirect("corpus:mine", collection.slug)
-    form = posted(MineForm, request, guess=shown)
-    if form.is_valid():
-        with errors_on(form):
-            options = Options(**form.options())
-            shown = shown if options == Options() else preview_corpus(collection, paths[0], options)
-            if "start" in request.POST and not shown.error:
-                job = mine_corpus(collection, paths, options, by=signed_in(request))
-                staging.hand_over(request, key)
-                return redirect(job)
-    return render(
+    return staging.preview_page(
         request,
-        "corpus/preview.html",
-        {"form": form, "preview": shown, "paths": paths, "frame": "corpus/frame.html"},
+        key,
+        MineForm,
+        preview=lambda paths, options: preview_corpus(collection, paths[0], Options(**options)),
+        start=lambda paths, options: mine_corpus(
+            collection, paths, Options(**options), by=signed_in(request)
+        ),
+        back=reverse("corpus:mine", args=[collection.slug]),
     )
 
 

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotation.lexicon import exporting
@@ -13,9 +14,8 @@ from annotation.lexicon.starters import STARTERS, install_starter
 from annotation.web import staging
 from annotation.web.lexicon.forms import ImportForm, UploadForm
 from slangq.accounts.models import Collection, Role
-from slangq.errors import InputError
 from slangq.web.downloads import attachment
-from slangq.web.forms import errors_on, posted
+from slangq.web.forms import posted
 from slangq.web.views import collection_view, signed_in
 
 
@@ -31,26 +31,15 @@ def upload(request: HttpRequest, collection: Collection) -> HttpResponse:
 
 @collection_view(Role.CURATOR)
 def preview(request: HttpRequest, collection: Collection, key: str) -> HttpResponse:
-    [path] = staging.staged(request, key)
-    try:
-        shown = preview_lexicon(path, Options())
-    except InputError as error:
-        staging.abandon(request, key)
-        messages.error(request, str(error))
-        return redirect("lexicon:import", collection.slug)
-    form = posted(ImportForm, request, guess=shown)
-    if form.is_valid():
-        with errors_on(form):
-            options = Options(**form.options())
-            shown = shown if options == Options() else preview_lexicon(path, options)
-            if "start" in request.POST and not shown.error:
-                job = import_lexicon(collection, path, options, by=signed_in(request))
-                staging.hand_over(request, key)
-                return redirect(job)
-    return render(
+    return staging.preview_page(
         request,
-        "lexicon/preview.html",
-        {"form": form, "preview": shown, "paths": [path], "frame": "lexicon/frame.html"},
+        key,
+        ImportForm,
+        preview=lambda paths, options: preview_lexicon(paths[0], Options(**options)),
+        start=lambda paths, options: import_lexicon(
+            collection, paths[0], Options(**options), by=signed_in(request)
+        ),
+        back=reverse("lexicon:import", args=[collection.slug]),
     )
 
 

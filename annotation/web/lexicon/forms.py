@@ -132,6 +132,7 @@ class UploadForm(forms.Form):
 
 
 class ImportForm(ReadingForm):
+    stage = "lexicon"
     columns = [column.name for column in COLUMNS if column.name not in ("gold", "senses")]
     for_some_formats = ("labels", "branches", "language")
 
