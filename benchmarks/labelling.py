@@ -16,7 +16,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import requests
-from django.db import connection
+from django.db import connection, transaction
 from django.test import Client
 
 from annotation.labelling import rounds
@@ -27,6 +27,7 @@ from benchmarks import SITE
 from benchmarks.frame import peer_python, table
 from benchmarks.study import Study
 from slangq.accounts.models import Role
+from slangq.bulk import insert_rows
 
 SECONDS = 15
 OVERLAP = 3
@@ -96,9 +97,18 @@ def alone(study, items):
     early = statistics.mean(person.work(60, 500).cycles[100:])
     own = round.seats.get().annotator
     others = list(study.collection.annotators.exclude(pk=own.pk)[: OVERLAP - 1])
-    study.label(round.items.filter(assignments=None).order_by("pk")[: items - 1500], [own, *others])
+    fill(round, items - 1500, [own, *others])
     late = statistics.mean(person.work(60, 1000).cycles[600:])
     return 1000 * early, 1000 * late
+
+
+@transaction.atomic
+def fill(round, count, annotators):
+    """Label the next items straight in the database."""
+    items = list(round.items.filter(assignments=None).order_by("pk").values_list("pk", flat=True)[:count])
+    rows = ((item, annotator.pk) for item in items for annotator in annotators)
+    insert_rows(Assignment, ["item", "annotator"], rows, state="answered", newest=0, values={"sense": "none"})
+    round.items.filter(pk__range=(items[0], items[-1])).update(open_places=0)
 
 
 def potato(items, users):
