@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from annotation.labelling.decisions import answered
+from annotation.labelling.evidence import answered
 from annotation.lexicon.starters import install_starter
 from annotation.models.access import AccessRequest
 from annotation.models.labelling import Round, Suggestion

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from django.db.models import Q
 from django.urls import reverse
 
-from annotation.labelling.questionnaires import Card, Option, Question, Questionnaire, Scale, register
+from annotation.labelling.questionnaires import Card, Option, Question, Questionnaire, Scale, Values, register
 from annotation.labelling.senses import sense_ranks
 from annotation.models.corpus import Usage
-from annotation.models.labelling import Item, Round
+from annotation.models.labelling import Round
 from annotation.models.lexicon import Sense
 from annotation.rules.consensus import NO, NONE, THREE_WAY, UNSURE, YES
 from slangq.accounts.models import Collection
@@ -78,11 +78,11 @@ class UsageQuestionnaire(Questionnaire):
     def questions_about(self, round: Round, subject: int) -> Sequence[Question]:
         return questions_about_usage(round.collection, subject)
 
-    def scales(self, rounds: Sequence[Round]) -> dict[str, Scale]:
-        """Senses are pooled across terms by their rank, on a scale as long as the longest on offer."""
-        collection = rounds[0].collection
-        drawn = Item.objects.filter(round__in=rounds).values("usage__term")
-        ranks = sense_ranks(Sense.objects.filter(term__in=drawn))
+    def scales(self, collection: Collection, given: Sequence[Values]) -> dict[str, Scale]:
+        """Senses are pooled across terms by their rank, on a scale that reaches the highest rank chosen."""
+        chosen = {values.get("sense") for values in given}
+        ranks = sense_ranks(Sense.objects.filter(term__collection=collection))
+        ranks = {pk: rank for pk, rank in ranks.items() if pk in chosen}
         senses = [f"sense {rank}" for rank in range(1, max(ranks.values(), default=1) + 1)]
         scales = {
             "sense": Scale(

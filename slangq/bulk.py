@@ -86,3 +86,14 @@ def update_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[
 def json_text(field: str) -> Cast:
     """Select a JSON field as its text, to parse each distinct value once rather than once a row."""
     return Cast(field, models.TextField())
+
+
+class Joined(models.Aggregate):
+    """A column's values as lines of one text. Several in one query list their rows in the same order."""
+
+    function = "GROUP_CONCAT"
+    template = "%(function)s(CAST(%(expressions)s AS TEXT), '\n')"
+    output_field = models.TextField()
+
+    def as_postgresql(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, function="STRING_AGG", **context)

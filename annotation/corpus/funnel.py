@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Count, Q, Sum
 
-from annotation.labelling.decisions import answered
+from annotation.labelling.evidence import answered
 from annotation.models.corpus import Reading, Sighting, Usage
 from annotation.models.lexicon import Term
 from annotation.models.releases import ReleasedSense

@@ -11,7 +11,7 @@ from operator import itemgetter
 
 import numpy as np
 import orjson
-from django.db import connection
+from django.db.models import F
 
 from annotation.labelling.questionnaires import Scale, questionnaire_of
 from annotation.models.labelling import Assignment, Purpose, Round, State, Verdict
@@ -19,7 +19,7 @@ from annotation.models.people import Annotator
 from annotation.rules.agreement import Agreement, Estimate, cohen, measure, measure_pair
 from annotation.rules.ratings import Numbers, Ratings
 from slangq.accounts.models import Collection
-from slangq.bulk import json_text
+from slangq.bulk import Joined
 from slangq.errors import InputError
 
 MISSING = -1
@@ -66,34 +66,33 @@ class Study:
         self.collection = collection
         self.rounds = list(collection.rounds.filter(questionnaire="usages") if rounds is None else rounds)
         self.is_about_usages = all(round.questionnaire == "usages" for round in self.rounds)
-        self.scales: dict[str, Scale] = (
-            questionnaire_of(self.rounds[0]).scales(self.rounds) if self.rounds else {}
+        votes = Assignment.objects.filter(item__purpose=Purpose.WORK, state=State.ANSWERED)
+        if rounds is None:  # starting from the labels, as a large round may have few
+            votes = votes.filter(
+                annotator__in=collection.annotators.values("pk"), item__usage=F("item__subject")
+            )
+        else:
+            votes = votes.filter(item__round__in=rounds)
+        # Whole columns as text cost a fraction of what rows do.
+        numbers = ["item__subject", "item__round", "annotator", "newest"]
+        self.votes, columns = votes, {f"of_{name}": Joined(name) for name in [*numbers, "values"]}
+        *numeric, said = (column or "" for column in votes.aggregate(**columns).values())
+        self.subject, self.round, self.rater, self.answer_id = (
+            np.fromstring(each, np.int64, sep="\n") for each in numeric
         )
-        votes = Assignment.objects.filter(
-            item__round__in=[0, *(each.pk for each in self.rounds)],
-            item__purpose=Purpose.WORK,
-            state=State.ANSWERED,
-        )
-        query = votes.values_list(
-            "item__subject", "item__round", "annotator", "newest", "seconds", json_text("values")
-        )
-        with connection.cursor() as cursor:  # a third of the time that the queryset's own loop takes
-            cursor.execute(*query.query.sql_with_params())
-            self._rows = cursor.fetchall()
-        self.subject, self.round, self.rater, self.answer_id = (self._column(index) for index in range(4))
-        codes: dict[str, int] = {}
-        self._values_code = np.array(
-            [codes.setdefault(row[5], len(codes)) for row in self._rows], dtype=np.int64
-        )
+        lines = said.split("\n") if said else []
+        codes = {text: code for code, text in enumerate(dict.fromkeys(lines))}
+        self._values_code = np.fromiter(map(codes.__getitem__, lines), np.int64, len(lines))
         self._values = [orjson.loads(text) for text in codes]
         self._answers: dict[str, Numbers] = {}
+        self.scales: dict[str, Scale] = (
+            questionnaire_of(self.rounds[0]).scales(collection, self._values) if self.rounds else {}
+        )
 
-    def _column(self, index: int) -> Numbers:
-        return np.fromiter(map(itemgetter(index), self._rows), np.int64, len(self._rows))
-
-    @cached_property
-    def seconds(self) -> np.ndarray:
-        return np.array([row[4] for row in self._rows], dtype=float)
+    def median_seconds(self) -> dict[int, float]:
+        """Of each annotator whose answers were timed."""
+        timed = self.votes.exclude(seconds=None).values_list("annotator").annotate(each=Joined("seconds"))
+        return {rater: float(np.median(np.fromstring(seconds, sep="\n"))) for rater, seconds in timed}
 
     @cached_property
     def annotators(self) -> dict[int, Annotator]:

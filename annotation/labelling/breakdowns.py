@@ -1,16 +1,14 @@
 """Agreement by round, term, category, source and annotator, and the rating matrix."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
 
 from annotation.labelling.agreement import Study, pair_of
 from annotation.models.corpus import Usage
-from annotation.models.labelling import Item
 from annotation.models.lexicon import Sense, Tag
 from annotation.rules.agreement import Agreement, measure, measure_pair
 from annotation.rules.ratings import Numbers
@@ -51,15 +49,12 @@ class Groups(Sequence[tuple[str, Agreement]]):
         return name, self.study.overall(self.question, (self.study.round == member.pk) & is_of_its_kind)
 
 
-def drawn_usages(study: Study) -> QuerySet[Usage]:
-    return Usage.objects.filter(pk__in=Item.objects.filter(round__in=study.rounds).values("usage"))
-
-
 def rows_by_group(study: Study, items: Numbers, by: str) -> dict[str, list[int]]:
     """For each group, the positions in `items` of its usages."""
     if not study.is_about_usages:
         raise InputError("Only labels of sentences can be broken down by term, category or source.")
     names: dict[int, set[str]] = defaultdict(set)
+    named: Iterable[tuple[int, str]]
     if by == "category":
         tagged = Sense.objects.slang().filter(term__collection=study.collection, tags__kind=Tag.Kind.CATEGORY)
         named = tagged.values_list("term", "tags__name")
@@ -69,7 +64,8 @@ def rows_by_group(study: Study, items: Numbers, by: str) -> dict[str, list[int]]
         named = study.collection.sources.values_list("pk", "name")
     for pk, name in named:
         names[pk].add(name)
-    owner = dict(drawn_usages(study).values_list("pk", "sentence__source" if by == "source" else "term"))
+    usages = Usage.objects.filter(pk__in=study.votes.values("item__usage"))
+    owner = dict(usages.values_list("pk", "sentence__source" if by == "source" else "term"))
     rows = defaultdict(list)
     for position, item in enumerate(items.tolist()):
         for name in names[owner.get(item, 0)]:
@@ -106,10 +102,10 @@ def people(study: Study, question: str) -> list[Person]:
         2 * others.max(axis=1, initial=0) > company,
         ratings.answer * size + others.argmax(axis=1),
     )
-    found, margins = [], []
+    found, margins, seconds = [], [], study.median_seconds()
     for rater in np.unique(ratings.rater).tolist():
         own, annotator = ratings.rater == rater, study.annotators[rater]
-        shares, seconds = agreeing[own & (company > 0)], study.seconds[study.rater == rater]
+        shares = agreeing[own & (company > 0)]
         table = np.bincount(cell[own & has_majority], minlength=size**2).reshape(size, size)
         found.append(
             Person(
@@ -119,7 +115,7 @@ def people(study: Study, question: str) -> list[Person]:
                 shared=len(shares),
                 agrees=float(shares.mean()) if len(shares) else None,
                 against_majority=measure_pair(table, ratings.categories),
-                median_seconds=None if np.isnan(seconds).all() else float(np.nanmedian(seconds)),
+                median_seconds=seconds.get(rater),
             )
         )
         margins.append(2 * shares.std() / len(shares) ** 0.5 if len(shares) else 0)

@@ -7,7 +7,7 @@ from datetime import timedelta
 from enum import StrEnum
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
@@ -174,12 +174,18 @@ def put_down(seat: Seat) -> None:
 
 def standing(seat: Seat) -> dict[str, int]:
     """How many items the person has done, and how many more there are for them if nobody else takes any."""
-    own = own_assignments(seat).exclude(item__purpose=Purpose.PRACTICE)
-    left = offered(seat).filter(open_places__gt=0).count()
+    own, with_places = (
+        own_assignments(seat).exclude(item__purpose=Purpose.PRACTICE),
+        suitable(seat).filter(open_places__gt=0),
+    )
+    has_places = Exists(with_places.filter(pk=OuterRef("item")))
+    counts = own.aggregate(
+        done=Count("newest"),
+        held=Count("leased_until"),
+        had=Count("pk", filter=Q(has_places)),
+        could_retake=Count("pk", filter=Q(has_places, state=State.LAPSED)),
+    )
+    fresh = with_places.count() - counts["had"]
     if seat.round.batch_size:
-        left = min(left, seat.round.batch_size - seat.dealt)
-    could_retake = Q(state=State.LAPSED, item__open_places__gt=0, item__in=suitable(seat))
-    return {
-        "done": own.filter(newest__isnull=False).count(),
-        "left": left + own.filter(Q(state=State.LEASED) | could_retake).count(),
-    }
+        fresh = min(fresh, seat.round.batch_size - seat.dealt)
+    return {"done": counts["done"], "left": fresh + counts["held"] + counts["could_retake"]}

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
-from annotation.labelling.decisions import concerns, copies_of, sentence_facts
+from annotation.labelling.decisions import concerns
+from annotation.labelling.evidence import copies_of
+from annotation.models.corpus import Usage
 from annotation.models.labelling import Item, Round
 from annotation.releases import holds
 from annotation.rules.gate import Concern, Policy
@@ -11,7 +13,8 @@ from slangq.bulk import batched
 
 
 def heed(collection: Collection, usage_ids: Iterable[int], *, after_verdict: bool = False) -> None:
-    fingerprints = {fingerprint for _, fingerprint, _ in sentence_facts(usage_ids)}
+    marks = Usage.objects.values_list("sentence__fingerprint", flat=True)
+    fingerprints = {mark for batch in batched(usage_ids) for mark in marks.filter(pk__in=batch)}
     holds.reconsider(fingerprints, after_verdict=after_verdict)
     if crowd_rounds := list(collection.rounds.filter(kind=Round.Kind.CROWD).values_list("pk", flat=True)):
         spare_volunteers(collection, crowd_rounds, fingerprints)

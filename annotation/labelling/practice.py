@@ -3,10 +3,12 @@
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import QuerySet
 
-from annotation.labelling.decisions import decide, gather
+from annotation.labelling.decisions import decide
+from annotation.labelling.evidence import Record
 from annotation.models.labelling import Assignment, Purpose, Seat, State, Verdict
 from annotation.rules.consensus import NO, NONE, Vote
 from annotation.rules.gate import Concern, Decision, Evidence, Reason
@@ -38,14 +40,14 @@ def references(
     """Curators' examples first, then other adjudicated usages and those where the experts were unanimous."""
     if not count:
         return []
-    evidence, decisions = gather(collection.usages.all()), decide(collection)
+    known, decisions = Record(collection).known(), decide(collection)
     newest = {verdict.usage_id: verdict for verdict in Verdict.objects.filter(usage__collection=collection)}
     feedback = {usage: verdict.reason for usage, verdict in newest.items() if verdict.is_example}
     pool = [
         usage
         for usage, decision in sorted(decisions.items())
         if decision.reason in SETTLED
-        and is_beyond_doubt(evidence[usage])
+        and is_beyond_doubt(known[usage].evidence)
         and (not for_volunteers or is_known_harmless(decision))
     ]
     if len(pool) < count:
@@ -75,7 +77,7 @@ def marked(vote: Vote) -> dict[str, str]:
     return {name: answer for name in names if (answer := getattr(vote, name))}
 
 
-def is_right(expected: Mapping[str, str], values: Mapping[str, str]) -> bool:
+def is_right(expected: Any, values: Mapping[str, str]) -> bool:
     return all(values.get(name) == answer for name, answer in expected.items())
 
 

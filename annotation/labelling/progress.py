@@ -8,6 +8,7 @@ from django.db.models import Count, Sum
 
 from annotation.labelling.practice import is_right
 from annotation.models.labelling import Assignment, Item, Purpose, Round, State
+from annotation.models.people import Annotator
 from slangq.accounts.models import Collection, User
 
 
@@ -23,26 +24,20 @@ class Progress:
 
 
 def progress_of(rounds: Sequence[Round]) -> dict[int, Progress]:
-    work = Item.objects.filter(round__in=rounds, purpose=Purpose.WORK)
-    labels = dict(
-        work.filter(assignments__state=State.ANSWERED).values_list("round").annotate(count=Count("*"))
-    )
-    places = dict(
-        work.filter(open_places__gt=0, is_retired=False).values_list("round").annotate(Sum("open_places"))
-    )
-    leased = Assignment.objects.filter(
-        pk__in=Assignment.objects.filter(leased_until__isnull=False).values("pk")
-    )
-    leases = dict(
-        leased.filter(item__purpose=Purpose.WORK).values_list("item__round").annotate(count=Count("*"))
-    )
-    flagged = dict(Item.objects.filter(is_flagged=True).values_list("round").annotate(count=Count("*")))
-    return {
-        pk: Progress(
-            labels.get(pk, 0), sum(part.get(pk, 0) for part in (labels, places, leases)), flagged.get(pk, 0)
-        )
-        for pk in (round.pk for round in rounds)
+    people = Annotator.objects.filter(collection__in={round.collection_id for round in rounds})
+    dealt = Assignment.objects.filter(annotator__in=people.values("pk"), item__purpose=Purpose.WORK)
+    held = {
+        (round, state): count
+        for round, state, count in dealt.values_list("item__round", "state").annotate(count=Count("*"))
     }
+    with_places = Item.objects.filter(round__in=rounds, open_places__gt=0, is_retired=False)
+    places = dict(with_places.values_list("round").annotate(Sum("open_places")))
+    flagged = dict(Item.objects.filter(is_flagged=True).values_list("round").annotate(count=Count("*")))
+    found = {}
+    for pk in (round.pk for round in rounds):
+        labels, leases = (held.get((pk, state), 0) for state in (State.ANSWERED, State.LEASED))
+        found[pk] = Progress(labels, labels + leases + places.get(pk, 0), flagged.get(pk, 0))
+    return found
 
 
 def done_by(user: User, collection: Collection) -> dict[int, int]:
@@ -66,17 +61,19 @@ class Person:
 
 def people_in(round: Round) -> list[Person]:
     """By name, and never by how much anyone has done."""
-    dealt = Assignment.objects.filter(item__round=round)
+    dealt = Assignment.objects.filter(
+        annotator__in=round.collection.annotators.values("pk"), item__round=round
+    )
     counted = (
         dealt.filter(item__purpose=Purpose.WORK).values_list("annotator", "state").annotate(count=Count("*"))
     )
     counts = {(who, state): count for who, state, count in counted}
     practice = dict(round.seats.values_list("annotator", "practice_percent"))
     marks = defaultdict(list)
-    for who, *pair in dealt.filter(item__purpose=Purpose.GOLD, state=State.ANSWERED).values_list(
+    for who, expected, values in dealt.filter(item__purpose=Purpose.GOLD, state=State.ANSWERED).values_list(
         "annotator", "item__expected", "values"
     ):
-        marks[who].append(is_right(*pair))
+        marks[who].append(is_right(expected, values))
     present = {who for who, _ in counts} | set(practice)
     return [
         Person(

@@ -8,6 +8,7 @@ from django.db.models import Q
 from django.utils.module_loading import autodiscover_modules
 
 from annotation.models.labelling import Round
+from slangq.accounts.models import Collection
 from slangq.errors import InputError
 
 Values = dict[str, str]
@@ -63,7 +64,8 @@ class Questionnaire:
     def questions_about(self, round: Round, subject: int) -> Sequence[Question]:
         return self.questions
 
-    def scales(self, rounds: Sequence[Round]) -> dict[str, Scale]:
+    def scales(self, collection: Collection, given: Sequence[Values]) -> dict[str, Scale]:
+        """`given` is the distinct answers that are to be measured."""
         return {
             question.name: Scale(question.name.capitalize(), [option.value for option in question.options])
             for question in self.questions

@@ -96,12 +96,15 @@ def figures(
     position = {label: index for index, label in enumerate(scale)}
     ratings = Ratings(item, rater, np.array([position[label] for label in given.values()]), scale)
     found = measure(
-        ratings.counts()[1], scale, level, values if level in (Level.INTERVAL, Level.RATIO) else None
+        ratings.counts()[1],
+        scale,
+        level,
+        np.array(values, dtype=float) if level in (Level.INTERVAL, Level.RATIO) else None,
     )
     pairs, tables = ratings.confusions()
     cohen = [
-        pair_of(*raters[pair].tolist(), table)
-        for pair, table in zip(pairs[:MOST_PAIRS], tables, strict=False)
+        pair_of(str(raters[one]), str(raters[other]), table)
+        for (one, other), table in zip(pairs[:MOST_PAIRS], tables, strict=False)
     ]
     return {
         "raters": len(raters),

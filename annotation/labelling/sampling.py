@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, QuerySet, TextChoices
 
-from annotation.labelling.decisions import gather, labelled
+from annotation.labelling.evidence import Record, labelled
 from annotation.models.corpus import Usage
 from annotation.models.labelling import Item, Round
 from annotation.rules.text import term_key
@@ -40,7 +40,9 @@ def draw(collection: Collection, sample: Sample) -> list[int]:
     # Ordered by content: ids depend on which worker stored a sentence first.
     rows = list(usages.order_by("sentence__digest", "term__key").values_list("pk", "term"))
     if sample.pool == Pool.DISPUTED:
-        disputed = {usage for usage, evidence in gather(usages).items() if is_disputed(evidence.experts)}
+        disputed = {
+            usage for usage, each in Record(collection).known().items() if is_disputed(each.evidence.experts)
+        }
         rows = [row for row in rows if row[0] in disputed]
     random.Random(sample.seed).shuffle(rows)
     drawn, taken = [], defaultdict[int, int](int)

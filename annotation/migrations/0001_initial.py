@@ -611,7 +611,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='item',
-            index=models.Index(condition=models.Q(('open_places__gt', 0)), fields=['round', 'id'], name='open_items'),
+            index=models.Index(condition=models.Q(('open_places__gt', 0)), fields=['round', 'id', 'open_places', 'is_flagged', 'is_retired', 'is_sensitive'], name='open_items'),
         ),
         migrations.AddIndex(
             model_name='item',

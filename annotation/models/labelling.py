@@ -73,8 +73,13 @@ class Item(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["round", "purpose", "subject"], name="drawn_once")]
         indexes = [
-            # Holds only what can be dealt, so dealing is as quick late in a round as early.
-            models.Index(fields=["round", "id"], condition=models.Q(open_places__gt=0), name="open_items"),
+            # Holds only what can be dealt, so dealing is as quick late in a round as early. The
+            # flags are in it so that what is left can be counted without reading the items.
+            models.Index(
+                fields=["round", "id", "open_places", "is_flagged", "is_retired", "is_sensitive"],
+                condition=models.Q(open_places__gt=0),
+                name="open_items",
+            ),
             models.Index(fields=["round"], condition=models.Q(is_flagged=True), name="flagged_items"),
         ]
 

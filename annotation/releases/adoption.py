@@ -94,9 +94,9 @@ def checked(row: Row) -> Given:
     kind = word(row["kind"])
     harm, in_group = (YES if (answer := word(row[name])) == "1" else answer for name in ("harm", "in_group"))
     for column, value, allowed in [
-        ("kind", kind, KINDS),
-        ("harm", harm, CONCERNS),
-        ("in_group", in_group, CONCERNS),
+        ("kind", kind, set(KINDS)),
+        ("harm", harm, set(CONCERNS)),
+        ("in_group", in_group, set(CONCERNS)),
     ]:
         if value not in allowed:
             raise InputError(

@@ -8,7 +8,8 @@ from functools import cache
 from typing import Any
 
 from annotation.labelling.adjudication import ground_of
-from annotation.labelling.decisions import decide, labels_by_usage, one_vote_each
+from annotation.labelling.decisions import decide
+from annotation.labelling.evidence import NO_VOTE, Record, one_vote_each
 from annotation.models.lexicon import Sense
 from annotation.models.people import Annotator
 from annotation.models.releases import Release, ReleasedSense
@@ -153,9 +154,9 @@ class Voters:
             }
 
         votes = {}
-        for usage, labels in labels_by_usage(self.collection.usages.all()):
+        for usage, labels in Record(self.collection).labels_by_usage():
             counted = one_vote_each(
-                label for label in labels if label.is_vote and label.annotator in self.annotators
+                label for label in labels if label.weight != NO_VOTE and label.annotator in self.annotators
             )
             cast = [described(who, vote) for who, vote in counted.items()]
             votes[usage] = as_json(sorted(cast, key=lambda vote: vote["annotator"]))

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count
 
 from annotation.corpus import funnel
-from annotation.labelling.decisions import answered
+from annotation.labelling.evidence import answered
 from annotation.models.labelling import Verdict
 from slangq.accounts.models import Collection
 
@@ -14,7 +14,7 @@ from slangq.accounts.models import Collection
 def facts_about(collection: Collection) -> dict[str, Any]:
     from annotation.labelling.agreement import Study  # brings numpy, which commands start without
 
-    labels = answered().filter(item__usage__collection=collection)
+    labels = answered().filter(annotator__collection=collection, item__usage__isnull=False)
     labellers = labels.values_list("annotator__nature", "annotator__is_volunteer").annotate(
         Count("annotator", distinct=True), Count("pk")
     )

@@ -12,14 +12,14 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from annotation.labelling.decisions import concerns, harmful_elsewhere, suspected_fingerprints
+from annotation.labelling.decisions import adopted_as_harmful, called_harmful, concerns, harmful_elsewhere
 from annotation.models.labelling import Verdict
 from annotation.models.lexicon import Source
 from annotation.models.releases import Release, ReleaseItem, Removal
 from annotation.releases.freezing import revise
 from annotation.releases.removals import record_removal
 from annotation.rules.gate import Concern, Policy, Reason, hold_on
-from slangq.accounts.models import Role
+from slangq.accounts.models import Collection, Role
 from slangq.accounts.notices import notify
 from slangq.accounts.roles import members
 from slangq.bulk import batched
@@ -59,7 +59,11 @@ def reconsider(fingerprints: Iterable[int], *, after_verdict: bool = False) -> N
 
 def reconsider_release(release: Release) -> None:
     doubtful = standings(release.items.filter(sentence__source__is_redistributable=False))
-    suspected = [each for each in copies_in_releases(suspected_fingerprints()) if each.release == release.pk]
+    suspected = [
+        each
+        for each in copies_in_releases(called_harmful(Collection.objects.all()) | adopted_as_harmful())
+        if each.release == release.pk
+    ]
     settle({*doubtful, *suspected}, also=[release.pk])
     release.refresh_from_db()
 
@@ -78,7 +82,7 @@ def settle(items: Iterable[Standing], *, after_verdict: bool = False, also: Iter
     if not by_release:
         return
     with transaction.atomic():
-        harmful = defaultdict(list)
+        harmful: dict[Collection, list[int]] = defaultdict(list)
         releases = Release.objects.select_for_update(no_key=True, of=["self"]).select_related("collection")
         for release in releases.filter(pk__in=by_release).order_by("pk"):
             changes = changed_holds(release, by_release[release.pk], after_verdict)

@@ -51,7 +51,7 @@ class Statistics:
 
 def statistics_of(release: Release, tier: str) -> Statistics:
     """Of one tier alone. The caller has checked that its reader may see that tier."""
-    senses = {pk: rest for pk, *rest in release.senses.values_list("pk", "term", "variety", "tags")}
+    senses = {row[0]: row[1:] for row in release.senses.values_list("pk", "term", "variety", "tags")}
     items = ReleaseItem.objects.filter(sense__in=release.senses.values("pk"), tier=tier)
     found = Statistics()
     for sense, _, split, source, is_synthetic, count in items.values_list(

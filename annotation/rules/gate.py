@@ -168,7 +168,7 @@ def cover(decision: Decision, sentence_concern: Concern, is_redistributable: boo
     decision = decision._replace(concern=sentence_concern)
     if decision.tier == Tier.INTERNAL:
         return decision
-    labels, tier, reason = decision.labels, decision.tier, decision.reason
+    labels, tier, reason = decision.labels, Tier(decision.tier), decision.reason
     if sentence_concern == Concern.HARMFUL:
         labels, tier, reason = labels._replace(harm=YES), Tier.INTERNAL, Reason.COPY_HARMFUL
     elif sentence_concern >= Concern.UNDECIDED:

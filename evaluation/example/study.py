@@ -3,6 +3,7 @@
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from django.utils import timezone
 
@@ -43,7 +44,7 @@ EVALUATIONS = {
 }
 
 
-def account(name: str, **fields: bool) -> User:
+def account(name: str, **fields: Any) -> User:
     return User.objects.filter(username=f"demo-{name}").first() or User.objects.create_user(
         f"demo-{name}", **fields
     )

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from annotation.corpus.prefilter import PREFILTER
-from annotation.labelling.decisions import decided_senses, labelled
+from annotation.labelling.decisions import decided_senses
+from annotation.labelling.evidence import labelled
 from annotation.models import lexicon
 from annotation.models.corpus import Usage
 from annotation.prompts import current_prompts

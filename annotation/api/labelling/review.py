@@ -104,7 +104,7 @@ class AdjudicationViewSet(CollectionViewSet):
         waiting, chosen = adjudication.waiting(self.collection), request.query_params.get("ground")
         page: Any = self.paginate_queryset(
             [usage for usage, ground in waiting.items() if chosen in (None, ground)]
-        )  # type: ignore[arg-type]
+        )
         return self.get_paginated_response([row | {"ground": waiting[row["id"]]} for row in self.shown(page)])
 
     @extend_schema(responses=dict)

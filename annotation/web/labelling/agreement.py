@@ -116,7 +116,7 @@ def pairwise(study: Study, question: str) -> "Figure":
 
     kappa = {}
     for one, other, table in study.confusions(question):
-        kappa[one, other] = kappa[other, one] = float(cohen_values(table[None])[0])
+        kappa[one, other] = kappa[other, one] = float(cohen_values(table[None].astype(float))[0])
     names = sorted({one for one, _ in kappa})[:MOST_IN_HEAT_MAP]
     return charts.heat_map(
         names, names, [[kappa.get((one, other)) for other in names] for one in names], limits=(0, 1)

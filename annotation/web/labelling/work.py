@@ -1,8 +1,11 @@
 """The labelling page, and the one request that it sends."""
 
+import threading
+from contextlib import nullcontext
 from typing import Annotated
 
 import msgspec
+from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -20,6 +23,8 @@ from slangq.errors import InputError
 from slangq.web.views import show_within, signed_in
 
 MOST_AT_ONCE = 200
+# SQLite has one writer, and makes the others sleep and try again. Queueing here wastes none of that time.
+TURNS = threading.Lock()
 
 
 @ensure_csrf_cookie
@@ -73,9 +78,11 @@ def sync(request: HttpRequest, collection: str, pk: int) -> HttpResponse:
         asked = msgspec.json.decode(request.body, type=Sync)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"The request could not be read: {error}") from error
-    reply: cards.Json = {"receipts": [receipt_for(seat, each) for each in asked.submissions]}
-    if asked.holding is not None:
-        reply |= cards.hand_for(seat, dealing.deal(seat), asked.holding)
+    with TURNS if connection.vendor == "sqlite" else nullcontext():
+        reply: cards.Json = {"receipts": [receipt_for(seat, each) for each in asked.submissions]}
+        hand = None if asked.holding is None else dealing.deal(seat)
+    if hand:
+        reply |= cards.hand_for(seat, hand, asked.holding or ())
     return HttpResponse(msgspec.json.encode(reply, enc_hook=str.__str__), content_type="application/json")
 
 

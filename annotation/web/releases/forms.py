@@ -89,4 +89,5 @@ class DecisionForm(forms.Form):
     signed_at = forms.DateTimeField(widget=forms.HiddenInput)
 
     def __init__(self, *args: Any, access: AccessRequest, **kwargs: Any) -> None:
-        super().__init__(*args, initial={"signed_at": access.signed_at.isoformat()}, **kwargs)
+        super().__init__(*args, **kwargs)
+        self.initial["signed_at"] = access.signed_at.isoformat()

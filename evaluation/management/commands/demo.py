@@ -12,7 +12,7 @@ from evaluation.models.runs import Study
 from evaluation.results import leaderboards
 from slangq.accounts.credentials import sign_in_link
 from slangq.errors import InputError
-from slangq.jobs.models import Status
+from slangq.jobs.models import Job, Status
 from slangq.management.base import Port, SlangqCommand
 from slangq.serve import serve, use_port
 
@@ -31,8 +31,7 @@ class Command(SlangqCommand):
         self.print_study(release)
         try:
             for study in example.evaluations(release, self.user):
-                self.print_evaluation(study)
-                if study.job.status == Status.DONE:
+                if self.evaluate(study):
                     leaderboards.publish(release, True, by=self.user)
         except InputError as error:
             self.stdout.write(f"\nThe evaluation could not start: {error}")
@@ -57,21 +56,20 @@ class Command(SlangqCommand):
         ]
         self.stdout.write("\n".join(lines))
 
-    def print_evaluation(self, study: Study) -> None:
+    def evaluate(self, study: Study) -> bool:
+        job = Job.objects.get(pk=study.job_id or 0)
         self.stdout.write(f"\n{study.title}")
         self.stdout.flush()
-        if study.job.is_active:
+        if job.is_active:
             # In a process of its own, so that the model's memory is given back before the site is served.
             subprocess.run(
-                [sys.executable, "-m", "slangq", "jobs", "resume", str(study.job.pk)],
+                [sys.executable, "-m", "slangq", "jobs", "resume", str(job.pk)],
                 stdout=subprocess.DEVNULL,
             )
-            study.job.refresh_from_db()
-        if study.job.status != Status.DONE:
-            self.stdout.write(
-                f"  Failed: {study.job.message}\n  The rest stands. Run the demo again to retry."
-            )
-            return
+            job.refresh_from_db()
+        if job.status != Status.DONE:
+            self.stdout.write(f"  Failed: {job.message}\n  The rest stands. Run the demo again to retry.")
+            return False
         for run in study.runs.order_by("pk"):
             name, metric = next(
                 (name, each) for name, each in run.task_class.metrics.items() if name in run.estimates
@@ -80,6 +78,7 @@ class Command(SlangqCommand):
             condition = run.params.get(run.task_class.condition, "")
             figure = interval(found.value, found.low, found.high)
             self.stdout.write(f"  {metric.label} {figure}, n = {found.n:,}  {condition}".rstrip())
+        return True
 
     def print_links(self, release: Release) -> None:
         links = {name: sign_in_link(user) for name, user in example.visitors(release.collection).items()}
