@@ -42,7 +42,12 @@ def record_of(run: Run) -> dict[str, Any]:
     }
     for name, details in sorted(run.provenance.items()):
         prefix = "" if name == "libraries" else f"{name} "
-        facts |= {f"{prefix}{key}".replace("_", " "): value for key, value in flattened(details).items()}
+        # A profile's name is on record already, and is usually its model's id as well.
+        details = {key: value for key, value in details.items() if value != details.get("profile")}
+        facts |= {
+            f"{prefix}{'id' if key == 'model' else key}".replace("_", " "): value
+            for key, value in flattened(details).items()
+        }
     return facts
 
 

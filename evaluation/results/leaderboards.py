@@ -1,5 +1,6 @@
 """A release's leaderboard: for each task, the finished runs that had the same samples, best first."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from django.db import transaction
@@ -43,6 +44,7 @@ def ranked(runs: list[Run]) -> tuple[list[Run], str]:
 
 def boards(runs: Iterable[Run], *, is_linked: bool) -> Iterator[Table]:
     groups = by(runs, board_of).values()
+    sizes = Counter((own[0].task, own[0].size) for own in groups)
     for own in sorted(groups, key=lambda own: (own[0].task, -own[0].size)):
         order, ranking = ranked(own)
         notes = [
@@ -58,7 +60,9 @@ def boards(runs: Iterable[Run], *, is_linked: bool) -> Iterator[Table]:
             notes.append("Sentences that some of these runs used have since been withdrawn.")
         if any(run.is_imported for run in own):
             notes.append("Some replies were made elsewhere, and only scored here.")
-        title = f"{own[0].task_class.title} ({own[0].size:,} samples)"
+        first = own[0]
+        which = f", data {first.data_hash[:6]}" if sizes[first.task, first.size] > 1 else ""
+        title = f"{first.task_class.title} ({first.size:,} samples{which})"
         yield side_by_side(title, order, " ".join(filter(None, notes)), is_linked=is_linked)
 
 
