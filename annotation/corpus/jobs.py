@@ -84,7 +84,7 @@ def groups_of_files(job: Job) -> Iterator[list[int]]:
 
 def read_files(work: Work) -> None:
     options = Options(**work.job.params["options"])
-    miner = Miner(Matcher(spellings(work.collection)), options)
+    miner = Miner(Matcher(spellings(work.collection), for_mining=True), options)
     # Named afresh by each attempt, as a worker that has lost its lease may still be writing.
     path = spool_folder(work.job) / uuid4().hex
     path.parent.mkdir(parents=True, exist_ok=True)

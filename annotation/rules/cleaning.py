@@ -41,12 +41,15 @@ def tidy(text: str) -> str:
     """Composed characters, single spaces and no empty lines, with links and handles masked."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text)
-    if text.isprintable() and "  " not in text:
-        return masked(text.strip())
-    lines = [" ".join(line.split()) for line in text.splitlines()]
-    if not all(map(str.isprintable, lines)):
-        lines = [" ".join(INVISIBLE.sub("", line).split()) for line in lines]
-    return masked("\n".join(filter(None, lines)))
+    if text.isprintable():
+        return masked(tidy_line(text))
+    return masked("\n".join(filter(None, map(tidy_line, text.splitlines()))))
+
+
+def tidy_line(line: str) -> str:
+    if line.isprintable() and "   " not in line:
+        return line.replace("  ", " ").strip()
+    return " ".join(INVISIBLE.sub("", line).split())
 
 
 def masked(text: str) -> str:

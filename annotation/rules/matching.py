@@ -30,7 +30,6 @@ REPEATS = re.compile(r"([a-z])\1+")
 SHADOW_WORD = re.compile(rb"[^ ]+")
 WIDE_GAP = 6
 JOINERS = "'’_"
-# A DFA is twice as fast, but takes a few kilobytes for each pattern.
 MOST_PATTERNS_IN_A_DFA = 30_000
 
 key_of = lru_cache(maxsize=50_000)(term_key)
@@ -103,13 +102,19 @@ def hints(pattern: bytes) -> list[bytes]:
     return [*near, b" " + first + b" " * WIDE_GAP, b" %s  http" % first]
 
 
+def automaton(patterns: list[bytes], for_mining: bool) -> BytesAhoCorasick:
+    """A DFA searches twice as fast, but takes longer to build and a few kilobytes for each pattern."""
+    pays = for_mining and len(patterns) <= MOST_PATTERNS_IN_A_DFA
+    return BytesAhoCorasick(patterns, implementation=Implementation.DFA if pays else None)
+
+
 class Matcher(Generic[Key]):
     """`Matcher({7: ["slay"], 8: ["femme", "fem"]}).find("Slayyy!")` is `{7: [(0, 6)]}`.
 
     Each term is a headword and then its variants.
     """
 
-    def __init__(self, terms: Mapping[Key, Sequence[str]]) -> None:
+    def __init__(self, terms: Mapping[Key, Sequence[str]], *, for_mining: bool = False) -> None:
         spellings = [(key, [term_key(each) for each in terms[key]]) for key in terms]
         spellings.sort(key=lambda term: term[1][0])  # so that a tie does not hang on the lexicon's order
         claims = [
@@ -124,7 +129,8 @@ class Matcher(Generic[Key]):
                 self._owners.setdefault(form, []).append(key)
         shadows = {form: shadow(form) for form in self._owners}
         self._patterns = [*STRETCHES, *{each for each in shadows.values() if each.strip()}]
-        self._automaton = BytesAhoCorasick(self._patterns)
+        self._is_for_mining = for_mining
+        self._automaton = automaton(self._patterns, for_mining)
         # Other scripts and emoji cast no shadow.
         others = [form for form, each in shadows.items() if not each.strip()]
         self._others = AhoCorasick(others) if others else None
@@ -167,8 +173,7 @@ class Matcher(Generic[Key]):
         ]
         whole = [*self._patterns[len(STRETCHES) :], *filter(bytes.strip, decomposed)]
         patterns = [*STRETCHES, *{hint for pattern in whole for hint in hints(pattern)}]
-        fits = len(patterns) <= MOST_PATTERNS_IN_A_DFA
-        return BytesAhoCorasick(patterns, implementation=Implementation.DFA if fits else None)
+        return automaton(patterns, self._is_for_mining)
 
     def _forms_in(self, text: str) -> list[tuple[int, int, str]]:
         cast, found, stretches = shadow(text), [], []
