@@ -13,6 +13,7 @@ Value = TypeVar("Value")
 # Well under the limit that SQLite puts on the values in one query.
 BATCH = 5000
 VALUES_A_STATEMENT = 2000
+WORTH_ANALYSING = 1000
 
 
 def batched(values: Iterable[Value], size: int = BATCH) -> Iterator[list[Value]]:
@@ -51,12 +52,19 @@ def write_rows(
 ) -> None:
     database = connections[using]
     quote = database.ops.quote_name
-    target = f"{quote(model._meta.db_table)} ({', '.join(quote(field.column) for field in fields)})"
+    table = quote(model._meta.db_table)
+    target = f"{table} ({', '.join(quote(field.column) for field in fields)})"
     with database.cursor() as cursor:
         if database.vendor == "postgresql":
             with database.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
+            if cursor.rowcount >= WORTH_ANALYSING:
+                # Until autovacuum comes by, the planner takes these rows for none, and a join can take hours.
+                keys = [
+                    quote(f.column) for f in model._meta.concrete_fields if f.primary_key or f.is_relation
+                ]
+                cursor.execute(f"ANALYZE (SKIP_LOCKED) {table} ({', '.join(keys)})")
         else:
             # Many rows a statement is twice as fast, if OR FAIL spares SQLite a journal for each statement.
             slots = f"({', '.join(['%s'] * len(fields))})"

@@ -100,6 +100,7 @@ class Redis(Server):
 
 
 if __name__ == "__main__":
-    with Postgres("fsync=off") as database, Redis() as broker:
+    # Tests roll back, so autovacuum would record every table as empty, at a moment of its own choosing.
+    with Postgres("fsync=off", "autovacuum=off") as database, Redis() as broker:
         urls = {"SLANGQ_TEST_DATABASE_URL": database.url, "SLANGQ_TEST_BROKER_URL": broker.url}
         sys.exit(subprocess.call(sys.argv[1:], env=os.environ | urls))

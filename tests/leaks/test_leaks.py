@@ -20,7 +20,14 @@ def test_the_walker_knows_every_route(world):
     assert set(all_routes()) == set(world.visits)
 
 
-@pytest.mark.parametrize("persona", MAY_SEE)
+# Between them these reach every page, so only they walk again on PostgreSQL.
+FAR_REACHING = {"anonymous", "grantee", "annotator", "administrator"}
+
+
+@pytest.mark.parametrize(
+    "persona",
+    [each if each in FAR_REACHING else pytest.param(each, marks=pytest.mark.sqlite) for each in MAY_SEE],
+)
 def test_everyone_sees_exactly_their_due(world, persona, caplog):
     caplog.set_level("DEBUG")
     seen = walk(world, persona)
