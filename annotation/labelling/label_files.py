@@ -1,6 +1,7 @@
 """Reading a file of labels: a row a label, or columns for each annotator."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -25,7 +26,7 @@ COLUMNS = [
     Column("in_group", ["is in group"], required=False),
     *(Column(name, required=False) for name in ("comment", "role", "nature", "round", "source")),
 ]
-NO_ANSWER = {"", "na", "n/a", "#n/a", "nan", "null", "skip", "skipped", "*", "-", "."}
+NO_ANSWER = {"", "na", "n/a", "#n/a", "nan", "null", "skip", "skipped", "*", "-"}
 NATURES = tuple(Annotator.Nature.values)
 WORDS = {
     **dict.fromkeys(["yes", "y", "true", "t"], YES),
@@ -53,10 +54,14 @@ class FileLabel(NamedTuple):
     source: str
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
+def folded(text: str) -> str:
+    """One spelling for a name or an answer, whatever its letter case, width, spacing or full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
 def word(text: str) -> str:
-    spelt = " ".join(text.casefold().split())
-    return WORDS.get(spelt, WORDS.get(spelt.rstrip("."), spelt))
+    return WORDS.get(folded(text), folded(text))
 
 
 def labels_in(table: Table, question: str = "") -> Iterator[FileLabel]:

@@ -12,7 +12,7 @@ from annotation.corpus.adoption import store_usages
 from annotation.labelling.answers import LONGEST_COMMENT, sense_id
 from annotation.labelling.harm import heed
 from annotation.labelling.label_export import ADJUDICATOR, VOLUNTEER
-from annotation.labelling.label_files import COLUMNS, FileLabel, labels_in, quoted
+from annotation.labelling.label_files import COLUMNS, FileLabel, folded, labels_in, quoted
 from annotation.lexicon.entries import wording_key
 from annotation.lexicon.importing import hold
 from annotation.lexicon.jobs import discard_file
@@ -60,6 +60,8 @@ def import_labels(work: Work) -> None:
         if len(given) > MOST_LABELS:
             raise table.file.error(f"it has over the limit of {MOST_LABELS:,} labels. Import it in parts.")
         work.report(table.file.share / 2)
+    if not given and not table.rejections.count:
+        raise table.file.error("there are no labels in it.")
     source = cache(partial(source_named, collection))
     stored = store_usages(
         collection,
@@ -131,7 +133,7 @@ def last_of_each(table: Table, labels: list[Label]) -> tuple[list[Label], int]:
     kept: dict[tuple[int, str, str], Label] = {}
     repeats = 0
     for label in labels:
-        key = (label.usage, label.given.annotator.casefold(), label.given.round)
+        key = (label.usage, folded(label.given.annotator), label.given.round)
         if earlier := kept.pop(key, None):
             if earlier.vote == label.vote:
                 repeats += 1
@@ -152,7 +154,7 @@ def values_of(vote: Vote) -> dict[str, str]:
 class Writer:
     def __init__(self, collection: Collection, nature: str) -> None:
         self.collection, self.nature = collection, nature
-        self.annotators = {each.name.casefold(): each for each in collection.annotators.all()}
+        self.annotators = {folded(each.name): each for each in collection.annotators.all()}
         self.rounds = {each.name: each for each in collection.rounds.filter(kind=Round.Kind.IMPORTED)}
         self.votes = Assignment.objects.filter(
             item__usage__collection=collection, item__purpose=Purpose.WORK, state=State.ANSWERED
@@ -160,7 +162,7 @@ class Writer:
         self.touching_harm: set[int] = set()
 
     def annotator(self, given: FileLabel) -> int:
-        if (name := given.annotator.casefold()) not in self.annotators:
+        if (name := folded(given.annotator)) not in self.annotators:
             self.annotators[name] = Annotator.objects.create(
                 collection=self.collection,
                 name=given.annotator,

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from annotation.labelling.agreement import pair_of
-from annotation.labelling.label_files import NO_ANSWER
+from annotation.labelling.label_files import NO_ANSWER, folded
 from annotation.rules.agreement import Level, measure
 from annotation.rules.ratings import Ratings
 from slangq.errors import InputError
@@ -125,7 +125,7 @@ def number(label: str) -> float | None:
 def spelt(label: str) -> str:
     """One spelling for "Yes" and "yes", and for "3", "3.0" and "3,0"."""
     value = number(label)
-    return " ".join(label.casefold().split()) if value is None else f"{value:.15g}"
+    return folded(label) if value is None else f"{value:.15g}"
 
 
 def long_form(table: Table) -> Iterator[Rating]:
@@ -133,7 +133,7 @@ def long_form(table: Table) -> Iterator[Rating]:
         raise table.file.error(f"it has a column of annotators, but none called “{missing[0]}”.")
     names: dict[str, str] = {}
     for row in table:
-        yield row, row["item"], names.setdefault(row["annotator"].casefold(), row["annotator"]), row["label"]
+        yield row, row["item"], names.setdefault(folded(row["annotator"]), row["annotator"]), row["label"]
 
 
 def wide_form(table: Table, pattern: str) -> Iterator[Rating]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from annotation.corpus.adoption import store_usages
 from annotation.labelling.decisions import concerns
-from annotation.labelling.label_files import quoted, word
+from annotation.labelling.label_files import folded, quoted, word
 from annotation.lexicon import entries as lexicon
 from annotation.lexicon.importing import add_entries
 from annotation.lexicon.jobs import discard_file
@@ -164,31 +164,33 @@ class Senses:
         self.community, self.source = collection.community, source
         self.frozen: dict[Hashable, ReleasedSense] = {}
         self.numbers: Counter[str] = Counter()
+        self.spellings: dict[str, str] = {}  # a category or a variety keeps the one that it first had
         self.conflicts = 0
 
     def key(self, term: str, row: Given) -> Hashable:
         return (
             term,
-            (row.variety or self.community).casefold(),
+            folded(row.variety or self.community),
             lexicon.wording_key(row.entry.senses[0].definition),
         )
 
     def add(self, term: str, row: Given) -> None:
-        meaning = row.entry.senses[0]
+        meaning, variety = row.entry.senses[0], row.variety or self.community
         if (key := self.key(term, row)) not in self.frozen:
             self.numbers[term] += 1
             self.frozen[key] = ReleasedSense(
                 term=term,
                 number=self.numbers[term],
                 definition=meaning.definition,
-                variety=row.variety or self.community,
+                variety=self.spellings.setdefault(folded(variety), variety),
                 source_ids=[self.source.pk],
             )
         sense = self.frozen[key]
         sense.variants = list(dict.fromkeys([*sense.variants, *row.entry.variants]))
         sense.alternatives = list(dict.fromkeys([*sense.alternatives, *meaning.alternatives]))
         for kind, names in meaning.tags.items():
-            sense.tags[kind] = sorted({*sense.tags.get(kind, []), *names})
+            spelt = (self.spellings.setdefault(folded(name), name) for name in names)
+            sense.tags[kind] = sorted({*sense.tags.get(kind, []), *spelt})
 
 
 def gated(

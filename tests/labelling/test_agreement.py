@@ -39,7 +39,7 @@ def test_a_file_by_hand(measure):
     assert found["alpha"]["value"] == pytest.approx(1 - 9 * 4 / 66)
     assert found["by_pair"][0]["cohen"]["value"] == pytest.approx((0.6 - 0.28) / (1 - 0.28))
     wide = "Item;A;B\n0;LOW;low\n1;low;Mid\n2;mid;mid\n3;high;high\n4;high;mid\n5;low;NA\n"
-    assert measure(wide) == found
+    assert measure(wide) == measure(RATINGS.replace("1,A,low", "1,Ａ.,Low.")) == found
 
 
 def test_an_ordinal_scale_follows_its_order(measure):
