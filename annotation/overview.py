@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import F
 
 from annotation.labelling.evidence import answered
 from annotation.lexicon.starters import install_starter
@@ -47,3 +48,12 @@ def overview_of(collection: Collection) -> Overview:
         ).count(),
         takedown_requests=TakedownRequest.objects.filter(release__collection=collection).count(),
     )
+
+
+@transaction.atomic
+def save_settings(collection: Collection) -> None:
+    """The exports name and describe the collection, so a new wording is a new revision of each release."""
+    wording = {name: getattr(collection, name) for name in ("name", "community", "description")}
+    if not Collection.objects.filter(pk=collection.pk, **wording).exists():
+        collection.releases.update(revision=F("revision") + 1)
+    collection.save()

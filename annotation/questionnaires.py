@@ -13,6 +13,7 @@ from annotation.models.labelling import Round
 from annotation.models.lexicon import Sense
 from annotation.rules.consensus import NO, NONE, THREE_WAY, UNSURE, YES
 from slangq.accounts.models import Collection
+from slangq.tiers import Tier
 
 YES_NO_UNSURE = [Option(YES, "Yes", "y"), Option(NO, "No", "n"), Option(UNSURE, "Unsure", "u")]
 HARM = Question("harm", "Is the sentence harmful or vulgar?", YES_NO_UNSURE)
@@ -51,8 +52,10 @@ class UsageQuestionnaire(Questionnaire):
             "sentence__before",
             "sentence__after",
             "sentence__source__is_synthetic",
+            "sentence__release_items__tier",  # which gives a row for each release that has the sentence
         )
         usages = list(Usage.objects.filter(pk__in=subjects).values_list(*shown))
+        restricted = {pk for pk, *_, tier in usages if tier == Tier.RESTRICTED}
         slang, ordinary = defaultdict(list), defaultdict(list)
         senses = Sense.objects.current().filter(term__in={usage[1] for usage in usages})
         for pk, term, is_ordinary, definition in senses.values_list(
@@ -71,8 +74,9 @@ class UsageQuestionnaire(Questionnaire):
                 notes=[("Not slang", " ".join(ordinary[term]))] * bool(ordinary[term])
                 + [("Written by", "a model")] * is_synthetic,
                 context=(before, after),
+                is_restricted=pk in restricted,
             )
-            for pk, term, headword, spans, text, before, after, is_synthetic in usages
+            for pk, term, headword, spans, text, before, after, is_synthetic, _ in usages
         }
 
     def questions_about(self, round: Round, subject: int) -> Sequence[Question]:

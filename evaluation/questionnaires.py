@@ -11,7 +11,8 @@ from annotation.models.labelling import Item, Round
 from annotation.models.lexicon import Term
 from evaluation.models.runs import StoredSample
 from evaluation.protocol.data import Sample
-from evaluation.runs import store
+from evaluation.runs import access, store
+from slangq.tiers import Tier
 
 NO_ANSWER = "(No answer.)"
 
@@ -26,9 +27,17 @@ class ReviewQuestionnaire(Questionnaire):
         raise NotImplementedError
 
     def cards(self, round: Round, subjects: Iterable[int]) -> dict[int, Card]:
-        samples = store.load(StoredSample.objects.filter(pk__in=subjects))
+        stored = StoredSample.objects.filter(pk__in=subjects)
+        samples, tiers = store.load(stored), access.tiers_of(stored)
         return {
-            pk: Card(each.term, each.text, self.questions, each.spans, self.notes(each))
+            pk: Card(
+                each.term,
+                each.text,
+                self.questions,
+                each.spans,
+                self.notes(each),
+                is_restricted=tiers[pk] == Tier.RESTRICTED,
+            )
             for pk, each in samples.items()
         }
 

@@ -61,9 +61,8 @@ def write_rows(
                     copy.write_row(row)
             if cursor.rowcount >= WORTH_ANALYSING:
                 # Until autovacuum comes by, the planner takes these rows for none, and a join can take hours.
-                keys = [
-                    quote(f.column) for f in model._meta.concrete_fields if f.primary_key or f.is_relation
-                ]
+                stored: Sequence[Any] = model._meta.concrete_fields
+                keys = [quote(field.column) for field in stored if field.primary_key or field.is_relation]
                 cursor.execute(f"ANALYZE (SKIP_LOCKED) {table} ({', '.join(keys)})")
         else:
             # Many rows a statement is twice as fast, if OR FAIL spares SQLite a journal for each statement.

@@ -82,6 +82,7 @@ def labelled(collection, text, *said, term="tea", **sentence_fields):
 
 def rule(usage, said, **options):
     seen = [each.newest for each in adjudication.responses_to(usage)]
+    options["replaces"] = usage.verdicts.values_list("pk", flat=True).last()
     return adjudication.adjudicate(
         usage, values(usage, said), "As I read it.", seen, by=command_line_user(), **options
     )

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from annotation.lexicon.starters import STARTERS
-from annotation.overview import overview_of, start_collection
+from annotation.overview import overview_of, save_settings, start_collection
 from slangq.accounts.models import Collection, Role
 from slangq.accounts.roles import collection_for, collections_for
 from slangq.api.views import ViewSet
@@ -69,6 +69,10 @@ class CollectionViewSet(
     def perform_create(self, serializer: serializers.BaseSerializer[Collection]) -> None:
         starter = serializer.validated_data.pop("starter", "")
         serializer.instance = start_collection(Collection(**serializer.validated_data), starter, by=self.user)
+
+    def perform_update(self, serializer: Any) -> None:
+        vars(serializer.instance).update(serializer.validated_data)
+        save_settings(serializer.instance)
 
     @extend_schema(responses=dict)
     @action(detail=True)

@@ -15,7 +15,7 @@ from annotation.models.corpus import Usage
 from annotation.models.labelling import Assignment, Item, Purpose, Round, State, Verdict
 from annotation.models.releases import ReleaseItem
 from annotation.questionnaires import questions_about_usage
-from annotation.rules.consensus import YES
+from annotation.rules.consensus import UNSURE, YES
 from annotation.rules.gate import AWAITS_ADJUDICATION, EXPLANATIONS, Concern, Decision, Reason
 from slangq.accounts import audit
 from slangq.accounts.models import Collection, User
@@ -69,18 +69,26 @@ def adjudicate(
     seen: Many[int],
     *,
     by: User,
+    replaces: int | None = None,
     is_example: bool = False,
 ) -> Verdict:
-    """`seen` is the ids of the answers that the curator had before them."""
+    """`seen` and `replaces` are the ids of the answers and the newest verdict that the curator has read."""
     if not reason.strip():
         raise InputError("A verdict needs a reason.")
     values = checked(questions_about_usage(usage.collection, usage.pk), values, reason)
-    responses = list(responses_to(usage))
+    Usage.objects.select_for_update(no_key=True).filter(pk=usage.pk).values_list("pk").get()
+    responses, standing = list(responses_to(usage)), usage.verdicts.last()
     if {response.newest for response in responses} != set(seen):
         raise InputError("The answers have changed since you opened this item. Look at them again.")
-    # Otherwise "no slang sense" would override a "harmful" vote without anyone having judged the harm.
-    if "harm" not in values and any(response.values.get("harm") == YES for response in responses):
-        raise InputError("Someone voted “harmful”, so the verdict has to answer the harm question too.")
+    if replaces != (standing.pk if standing else None):
+        raise InputError("Another verdict has been given since you opened this item. Read it first.")
+    # Otherwise "no slang sense" would override a warning without anyone having judged the harm.
+    knows_of_elsewhere = is_harmful_elsewhere(usage)
+    overridden = [each.values.get("harm") for each in (*responses, standing) if each]
+    if "harm" not in values and (knows_of_elsewhere or YES in overridden or UNSURE in overridden):
+        raise InputError(
+            "Someone saw harm in this sentence, so the verdict has to answer the harm question too."
+        )
     verdict = Verdict.objects.create(
         usage=usage,
         by=by,
@@ -88,7 +96,7 @@ def adjudicate(
         sense_id=sense_id(values),
         reason=reason.strip(),
         seen=sorted(seen),
-        knew_of_elsewhere=is_harmful_elsewhere(usage),
+        knew_of_elsewhere=knows_of_elsewhere,
         is_example=is_example,
     )
     # A flagged item is settled now, and does not go round again.
@@ -112,3 +120,5 @@ def dismiss_flag(item: Item, *, by: User) -> None:
     item.assignments.filter(state=State.FLAGGED).update(state=State.SKIPPED)
     Item.objects.filter(pk=item.pk).update(is_flagged=False)
     audit.record(by, item.round.collection, "flag.dismissed", f"item {item.pk}")
+    if item.usage_id:
+        heed(item.round.collection, [item.usage_id])

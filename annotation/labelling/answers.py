@@ -95,14 +95,12 @@ class Change:
         elif state == State.ANSWERED and was not in places.HOLDS_A_PLACE and item.purpose == Purpose.WORK:
             state = State.ANSWERED if places.take_places([item.pk]) else State.LATE
         self.write(assignment, state)
-        if State.FLAGGED in (was, state):
-            is_flagged = item.assignments.filter(state=State.FLAGGED).exists()
-            Item.objects.filter(pk=item.pk).update(is_flagged=is_flagged)
         return assignment
 
     def write(self, assignment: Assignment, state: State) -> bool:
         """Append the answer and make it the label, provided that the assignment is still as it was read."""
-        usage, harm_was = assignment.item.usage_id, assignment.values.get("harm")
+        item, was, harm_was = assignment.item, assignment.state, assignment.values.get("harm")
+        usage = item.usage_id
         answer = Answer.objects.create(
             assignment=assignment,
             state=state,
@@ -118,9 +116,12 @@ class Change:
             "comment": self.comment,
             "seconds": assignment.seconds or self.seconds,
         }
-        if not Assignment.objects.filter(pk=assignment.pk, state=assignment.state).update(**label):
+        if not Assignment.objects.filter(pk=assignment.pk, state=was).update(**label):
             return False
         vars(assignment).update(label)
-        if usage and YES in (harm_was, self.values.get("harm")):
+        if State.FLAGGED in (was, state):
+            is_flagged = item.assignments.filter(state=State.FLAGGED).exists()
+            Item.objects.filter(pk=item.pk).update(is_flagged=is_flagged)
+        if usage and (was == State.FLAGGED or YES in (harm_was, self.values.get("harm"))):
             heed(self.round.collection, [usage])
         return True

@@ -7,6 +7,7 @@ from annotation.labelling.dealing import Hand
 from annotation.labelling.practice import is_right
 from annotation.labelling.questionnaires import Card, in_words, questionnaire_of
 from annotation.models.labelling import Assignment, Item, Purpose, Seat, State
+from slangq.accounts import audit
 from slangq.templatetags.figures import highlight
 
 Json = dict[str, Any]
@@ -19,7 +20,11 @@ def cards_for(seat: Seat, assignments: Sequence[Assignment]) -> list[Json]:
     cards = questionnaire_of(seat.round).cards(seat.round, [each.item.subject for each in assignments])
     if gone := [each.item_id for each in assignments if each.item.subject not in cards]:
         Item.objects.filter(pk__in=gone).delete()
-    return [shown(cards[each.item.subject], each, seat) for each in assignments if each.item.subject in cards]
+    pairs = [(cards[each.item.subject], each) for each in assignments if each.item.subject in cards]
+    restricted = sum(card.is_restricted or each.item.is_sensitive for card, each in pairs)
+    if restricted and (user := seat.annotator.user):
+        audit.record(user, seat.round.collection, "restricted.dealt", seat.round, f"items: {restricted}")
+    return [shown(card, assignment, seat) for card, assignment in pairs]
 
 
 def shown(card: Card, assignment: Assignment, seat: Seat) -> Json:

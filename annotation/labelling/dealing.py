@@ -15,7 +15,6 @@ from annotation.labelling import places, practice
 from annotation.labelling.annotators import avoided_terms
 from annotation.labelling.questionnaires import questionnaire_of
 from annotation.models.labelling import Assignment, Item, Purpose, Round, Seat, State
-from slangq.accounts import audit
 
 HAND = 8
 LEASE = timedelta(minutes=20)
@@ -147,10 +146,6 @@ def draw(seat: Seat, count: int) -> list[Assignment]:
 
 def lease(seat: Seat, items: Sequence[Item]) -> list[Assignment]:
     annotator, until, today = seat.annotator, timezone.now() + LEASE, timezone.localdate()
-    if annotator.user and (sensitive := sum(item.is_sensitive for item in items)):
-        audit.record(
-            annotator.user, seat.round.collection, "restricted.dealt", seat.round, f"items: {sensitive}"
-        )
     return Assignment.objects.bulk_create(
         Assignment(item=item, annotator=annotator, leased_until=until, dealt_on=today) for item in items
     )

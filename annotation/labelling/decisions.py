@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from annotation.labelling.evidence import Record, answered
-from annotation.models.corpus import Usage
+from annotation.models.corpus import Usage, Withdrawal
 from annotation.models.labelling import Verdict
 from annotation.models.releases import Release, ReleaseItem
 from annotation.rules.consensus import NONE, YES, is_slang
@@ -51,8 +51,8 @@ def concerns(collection: Collection, fingerprints: Iterable[int], policy: Policy
 
 
 def harmful_elsewhere(collection: Collection, fingerprints: set[int]) -> set[int]:
-    """Those that another collection has judged harmful, or that came marked so in an adopted set."""
-    found, others = fingerprints & adopted_as_harmful(), list(Collection.objects.exclude(pk=collection.pk))
+    """Those that another collection has judged harmful, or that are marked so."""
+    found, others = fingerprints & marked_harmful(), list(Collection.objects.exclude(pk=collection.pk))
     if len(fingerprints) > BATCH:
         fingerprints = fingerprints & called_harmful(others)
     for other in others:
@@ -71,10 +71,14 @@ def called_harmful(collections: Iterable[Collection]) -> set[int]:
     }
 
 
-def adopted_as_harmful() -> set[int]:
+def marked_harmful() -> set[int]:
+    """Known to be harmful with no labels to say so: in an adopted set, or before a takedown."""
     adopted = Release.objects.filter(is_labelled_elsewhere=True)
     harmful = ReleaseItem.objects.filter(release__in=adopted, tier=Tier.INTERNAL, harm=YES)
-    return set(harmful.values_list("sentence__fingerprint", flat=True))
+    return {
+        *harmful.values_list("sentence__fingerprint", flat=True),
+        *Withdrawal.objects.filter(was_harmful=True).values_list("fingerprint", flat=True),
+    }
 
 
 def decided_senses(collection: Collection) -> dict[int, int | None]:

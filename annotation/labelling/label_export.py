@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from annotation.labelling.evidence import NO_VOTE, WEIGHT, answered
 from annotation.labelling.senses import surviving_senses
-from annotation.models.labelling import Assignment, Purpose, State, Verdict
+from annotation.models.labelling import Verdict
 from annotation.models.lexicon import Sense
 from annotation.rules.consensus import NO, NONE, YES
 from annotation.visibility import log_shown, usages_for
@@ -14,7 +15,18 @@ from slangq.accounts.models import Collection, User
 from slangq.tables import csv_chunks, jsonl_chunks
 
 QUESTIONS = ("sense", "harm", "in_group")
-COLUMNS = ("term", "sentence", "annotator", *QUESTIONS, "comment", "role", "nature", "round", "source")
+COLUMNS = (
+    "term",
+    "sentence",
+    "annotator",
+    *QUESTIONS,
+    "comment",
+    "role",
+    "nature",
+    "round",
+    "counted",
+    "source",
+)
 EXPERT, VOLUNTEER, ADJUDICATOR = ROLES = ("expert", "volunteer", "adjudicator")
 ADJUDICATION = "adjudication"
 
@@ -35,7 +47,7 @@ def sense_words(collection: Collection) -> dict[str, str]:
 
 
 def label_records(user: User, collection: Collection) -> list[Record]:
-    """Every vote, oldest first within a usage, then the verdict that stands over them."""
+    """Every vote and uncounted "harmful", oldest first within a usage, then the verdict over them."""
     usages, words = usages_for(user).filter(collection=collection), sense_words(collection)
 
     def answers(values: Mapping[str, str]) -> dict[str, str]:
@@ -43,22 +55,22 @@ def label_records(user: User, collection: Collection) -> list[Record]:
         return given | {"sense": words.get(given["sense"], given["sense"])}
 
     said, answer_ids = defaultdict(list), defaultdict(set)
-    votes = Assignment.objects.filter(
-        item__usage__in=usages, item__purpose=Purpose.WORK, state=State.ANSWERED
-    )
-    rows = votes.order_by("newest").values_list(
+    given = answered().filter(item__usage__in=usages).annotate(weight=WEIGHT)
+    rows = given.order_by("newest").values_list(
         "item__usage", "newest", "annotator__name", "values", "comment", "annotator__is_volunteer",
-        "annotator__nature", "item__round__name",
+        "annotator__nature", "item__round__name", "weight",
     )  # fmt: skip
-    for usage, answer, name, values, comment, is_volunteer, nature, round in rows:
+    for usage, answer, name, values, comment, is_volunteer, nature, round, weight in rows:
+        if weight == NO_VOTE and values.get("harm") != YES:
+            continue
         who = {"role": VOLUNTEER if is_volunteer else EXPERT, "nature": nature, "round": round}
+        who["counted"] = NO if weight == NO_VOTE else YES
         said[usage].append({"annotator": name, **answers(values), "comment": comment, **who})
         answer_ids[usage].add(answer)
     for usage, verdict in {each.usage_id: each for each in Verdict.objects.filter(usage__in=usages)}.items():
-        # Read back, a verdict overrides every vote in the file, so one that later votes have reopened stays
-        # out.
+        # Read back, a verdict overrides every vote in the file, so a reopened one stays out.
         if answer_ids[usage] <= set(verdict.seen) or verdict.values.get("harm") == YES:
-            who = {"role": ADJUDICATOR, "nature": "", "round": ""}
+            who = {"role": ADJUDICATOR, "nature": "", "round": "", "counted": YES}
             said[usage].append(
                 {"annotator": ADJUDICATION, **answers(verdict.values), "comment": verdict.reason, **who}
             )
@@ -84,7 +96,7 @@ def side_by_side(records: list[Record]) -> tuple[list[str], list[Record]]:
     rows: dict[tuple[str, str], Record] = {}
     names = set()
     for record in records:
-        if record["role"] == VOLUNTEER:
+        if record["role"] == VOLUNTEER or record["counted"] == NO:
             continue
         names.add(record["annotator"])
         row = rows.setdefault(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from annotation.labelling.label_export import ADJUDICATION, ADJUDICATOR, EXPERT, QUESTIONS, ROLES
+from annotation.labelling.label_export import ADJUDICATION, ADJUDICATOR, QUESTIONS, ROLES
 from annotation.models.people import Annotator
 from annotation.rules.consensus import NO, UNSURE, YES
 from slangq.errors import InputError
@@ -24,7 +24,7 @@ COLUMNS = [
     Column("sense", ["slang sense", "is slang"], required=False),
     Column("harm", ["harmful", "is harmful"], required=False),
     Column("in_group", ["is in group"], required=False),
-    *(Column(name, required=False) for name in ("comment", "role", "nature", "round", "source")),
+    *(Column(name, required=False) for name in ("comment", "role", "nature", "round", "counted", "source")),
 ]
 NO_ANSWER = {"", "na", "n/a", "#n/a", "nan", "null", "skip", "skipped", "*", "-"}
 NATURES = tuple(Annotator.Nature.values)
@@ -48,9 +48,10 @@ class FileLabel(NamedTuple):
     harm: str
     in_group: str
     comment: str
-    role: str
+    role: str  # this and the nature are empty where the file does not say
     nature: str
     round: str
+    counted: str
     source: str
 
 
@@ -93,12 +94,14 @@ def labels_in(table: Table, question: str = "") -> Iterator[FileLabel]:
 
 def checked(row: Row, who: str, answers: dict[str, str]) -> FileLabel:
     sense, harm, in_group = (word(answers.get(name, "")) for name in QUESTIONS)
-    harm, in_group = (YES if answer == "1" else answer for answer in (harm, in_group))
-    role = row["role"].casefold() or (ADJUDICATOR if who == ADJUDICATION else EXPERT)
+    harm, in_group, counted = (
+        YES if each == "1" else each for each in (harm, in_group, word(row["counted"]))
+    )
+    role = row["role"].casefold() or (ADJUDICATOR if who == ADJUDICATION else "")
     nature = row["nature"].casefold()
     label = FileLabel(
         row.place, row["term"], row["sentence"], " ".join(who.split()), sense, harm, in_group,
-        row["comment"], role, nature, row["round"][:100], row["source"],
+        row["comment"], role, nature, row["round"][:100], counted, row["source"],
     )  # fmt: skip
     for column in ("term", "sentence", "annotator"):
         if not getattr(label, column):
@@ -106,6 +109,7 @@ def checked(row: Row, who: str, answers: dict[str, str]) -> FileLabel:
     for column, allowed in [
         ("harm", (YES, NO, UNSURE)),
         ("in_group", (YES, NO, UNSURE)),
+        ("counted", (YES, NO)),
         ("role", ROLES),
         ("nature", NATURES),
     ]:

@@ -1,28 +1,22 @@
-"""Importing labels given elsewhere. They go into rounds of their own, where one label is enough."""
+"""Importing labels given elsewhere."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
-
-from django.db.models import Max, OuterRef, Subquery
+from typing import Any
 
 from annotation.corpus.adoption import store_usages
-from annotation.labelling.answers import LONGEST_COMMENT, sense_id
 from annotation.labelling.harm import heed
-from annotation.labelling.label_export import ADJUDICATOR, VOLUNTEER
 from annotation.labelling.label_files import COLUMNS, FileLabel, folded, labels_in, quoted
+from annotation.labelling.label_storing import Label, Writer
 from annotation.lexicon.entries import wording_key
 from annotation.lexicon.importing import hold
 from annotation.lexicon.jobs import discard_file
 from annotation.lexicon.sources import source_named
-from annotation.models.labelling import Answer, Assignment, Item, Purpose, Round, State, Verdict
 from annotation.models.lexicon import Sense
-from annotation.models.people import Annotator
 from annotation.rules.consensus import NO, NONE, UNSURE, YES, Vote
 from slangq.accounts.models import Collection, User
-from slangq.bulk import as_json, insert_rows, update_rows
 from slangq.errors import InputError
 from slangq.jobs.control import launch
 from slangq.jobs.kinds import JobKind, Step, page, register
@@ -33,13 +27,6 @@ from slangq.tables.files import UserFile
 from slangq.uploads import located, reference
 
 MOST_LABELS = 2_000_000
-DEFAULT_ROUND = "Imported labels"
-
-
-class Label(NamedTuple):
-    usage: int
-    vote: Vote
-    given: FileLabel
 
 
 def start_import(
@@ -76,12 +63,11 @@ def import_labels(work: Work) -> None:
     labels, repeats = last_of_each(table, resolved)
     with work.commit():
         hold(collection)
-        writer = Writer(collection, params["nature"])
-        added = writer.add_votes([label for label in labels if label.given.role != ADJUDICATOR])
-        added += writer.add_verdicts(labels, by)
-        heed(collection, writer.touching_harm)
         rejections = table.rejections
-        duplicate = repeats + len(labels) - added
+        writer = Writer(collection, params["nature"], rejections)
+        added = writer.add(labels, by)
+        heed(collection, writer.touching_harm)
+        duplicate = repeats + len(labels) - added - writer.refused
         work.record(
             read=added + duplicate + rejections.count,
             added=added,
@@ -144,142 +130,6 @@ def last_of_each(table: Table, labels: list[Label]) -> tuple[list[Label], int]:
                 )
         kept[key] = label
     return list(kept.values()), repeats
-
-
-@cache
-def values_of(vote: Vote) -> dict[str, str]:
-    return {name: answer for name, answer in vote._asdict().items() if answer}
-
-
-class Writer:
-    def __init__(self, collection: Collection, nature: str) -> None:
-        self.collection, self.nature = collection, nature
-        self.annotators = {folded(each.name): each for each in collection.annotators.all()}
-        self.rounds = {each.name: each for each in collection.rounds.filter(kind=Round.Kind.IMPORTED)}
-        self.votes = Assignment.objects.filter(
-            item__usage__collection=collection, item__purpose=Purpose.WORK, state=State.ANSWERED
-        )
-        self.touching_harm: set[int] = set()
-
-    def annotator(self, given: FileLabel) -> int:
-        if (name := folded(given.annotator)) not in self.annotators:
-            self.annotators[name] = Annotator.objects.create(
-                collection=self.collection,
-                name=given.annotator,
-                nature=given.nature or self.nature,
-                is_volunteer=given.role == VOLUNTEER,
-            )
-        return self.annotators[name].pk
-
-    def round(self, given: FileLabel) -> int:
-        if (name := given.round or DEFAULT_ROUND) not in self.rounds:
-            self.rounds[name] = Round.objects.create(
-                collection=self.collection,
-                name=name,
-                kind=Round.Kind.IMPORTED,
-                status=Round.Status.CLOSED,
-                is_open_to_all=False,
-            )
-        return self.rounds[name].pk
-
-    def unknown(self, labels: list[Label]) -> Iterator[Label]:
-        """Those that differ from what the person last said of the usage: in that round, if the file names
-        one.
-        """
-        said = {}
-        for usage, who, round, values in self.votes.order_by("newest").values_list(
-            "item__usage", "annotator", "item__round__name", "values"
-        ):
-            said[usage, who, round] = said[usage, who, ""] = values
-        for label in labels:
-            earlier = said.get((label.usage, self.annotator(label.given), label.given.round))
-            if earlier != values_of(label.vote):
-                if YES in (label.vote.harm, earlier and earlier.get("harm")):
-                    self.touching_harm.add(label.usage)
-                yield label
-
-    def add_votes(self, labels: list[Label]) -> int:
-        new = [
-            (self.round(each.given), each.usage, self.annotator(each.given), each)
-            for each in self.unknown(labels)
-        ]
-        items = self.items_for({(round, usage) for round, usage, _, _ in new})
-        imported = Assignment.objects.filter(item__round__in=self.rounds.values())
-        had = {(item, who): pk for item, who, pk in imported.values_list("item", "annotator", "pk")}
-
-        # An answer is written after its assignment, whose `newest` is filled in last.
-        as_text = cache(lambda vote: as_json(values_of(vote)))
-        rows = {
-            (items[round, usage], who): (as_text(each.vote), each.given.comment[:LONGEST_COMMENT], each.vote)
-            for round, usage, who, each in new
-        }
-        fresh = ((*key, values, comment) for key, (values, comment, _) in rows.items() if key not in had)
-        insert_rows(Assignment, ["item", "annotator", "values", "comment"], fresh, state=State.ANSWERED)
-        update_rows(
-            Assignment,
-            ["values", "comment", "newest"],
-            ((*row[:2], None, had[key]) for key, row in rows.items() if key in had),
-        )
-        pending = imported.filter(newest=None)
-        ids = {(item, who): pk for item, who, pk in pending.values_list("item", "annotator", "pk")}
-        answers = (
-            (ids[key], values, comment, sense_id(values_of(vote)))
-            for key, (values, comment, vote) in rows.items()
-        )
-        insert_rows(Answer, ["assignment", "values", "comment", "sense"], answers, state=State.ANSWERED)
-        pending.update(
-            newest=Subquery(
-                Answer.objects.filter(assignment=OuterRef("pk"))
-                .order_by()
-                .values("assignment")
-                .annotate(last=Max("pk"))
-                .values("last")
-            )
-        )
-        return len(new)
-
-    def items_for(self, wanted: set[tuple[int, int]]) -> dict[tuple[int, int], int]:
-        stored = Item.objects.filter(round__in=self.rounds.values())
-        missing = sorted(wanted.difference(stored.values_list("round", "subject")))
-        insert_rows(Item, ["round", "subject", "usage"], ((round, usage, usage) for round, usage in missing))
-        added = Counter(round for round, _ in missing)
-        for round in self.rounds.values():
-            round.size += added[round.pk]
-            round.save(update_fields=["size"])
-        return {(round, usage): pk for round, usage, pk in stored.values_list("round", "subject", "pk")}
-
-    def add_verdicts(self, labels: list[Label], by: User) -> int:
-        """A verdict overrides the votes that came with it in the file, and no others."""
-        standing = dict(
-            Verdict.objects.filter(usage__collection=self.collection).values_list("usage", "values")
-        )
-        new = [
-            each
-            for each in labels
-            if each.given.role == ADJUDICATOR and standing.get(each.usage) != values_of(each.vote)
-        ]
-        if not new:
-            return 0
-        in_file = {
-            (each.usage, self.annotator(each.given)) for each in labels if each.given.role != ADJUDICATOR
-        }
-        seen = defaultdict(list)
-        for usage, who, answer in self.votes.values_list("item__usage", "annotator", "newest"):
-            if (usage, who) in in_file:
-                seen[usage].append(answer)
-        for usage, vote, given in new:
-            # As on the page, a verdict that passes over the harm question settles no vote.
-            overridden, values = seen[usage] if vote.harm else [], values_of(vote)
-            Verdict.objects.create(
-                usage_id=usage,
-                by=by,
-                values=values,
-                sense_id=sense_id(values),
-                reason=given.comment,
-                seen=overridden,
-            )
-            self.touching_harm.add(usage)
-        return len(new)
 
 
 IMPORT = register(

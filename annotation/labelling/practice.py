@@ -49,6 +49,7 @@ def references(
         if decision.reason in SETTLED
         and is_beyond_doubt(known[usage].evidence)
         and (not for_volunteers or is_known_harmless(decision))
+        and (not for_volunteers or known[usage].is_redistributable or usage in feedback)
     ]
     if len(pool) < count:
         raise InputError(

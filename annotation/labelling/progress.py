@@ -74,7 +74,7 @@ def people_in(round: Round) -> list[Person]:
         "annotator", "item__expected", "values"
     ):
         marks[who].append(is_right(expected, values))
-    present = {who for who, _ in counts} | set(practice)
+    present = {who for who, state in counts if state == State.ANSWERED} | set(practice)
     return [
         Person(
             name,

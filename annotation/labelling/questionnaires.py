@@ -40,6 +40,7 @@ class Card:
     spans: Sequence[Sequence[int]] = ()
     notes: Sequence[tuple[str, str]] = ()  # a label and a text each, shown under the main text
     context: Sequence[str] = ("", "")  # before and after, shown on request
+    is_restricted: bool = False  # in some release, so that showing it is logged
 
 
 @dataclass(frozen=True)

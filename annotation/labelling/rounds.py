@@ -103,13 +103,20 @@ def relabel(round: Round) -> Round:
         kind=round.kind,
         overlap=round.overlap,
         sample=round.sample,
+        practice_size=round.practice_size,
+        gold_size=round.gold_size,
+        qualifying_percent=round.qualifying_percent,
+        batch_size=round.batch_size,
         guidelines=round.guidelines and current_wording(round.collection, Wording.Kind.GUIDELINES),
     )
     subjects = list(round.items.filter(purpose=Purpose.WORK).order_by("pk").values_list("subject", flat=True))
     seated = members(round.collection, *EXPERTS).filter(annotators__seats__round=round)
+    people = [] if round.is_open_to_all else list(seated)
     with transaction.atomic():
         set_status(round, Round.Status.CLOSED)
-        return open_round(again, subjects, [] if round.is_open_to_all else list(seated))
+        if round.questionnaire == "usages":
+            return open_with_references(again, subjects, round.sample.get("seed", 0), people)
+        return open_round(again, subjects, people)
 
 
 @transaction.atomic

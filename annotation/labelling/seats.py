@@ -40,7 +40,7 @@ def seat_for(user: User, slug: str, round_id: int) -> Seat:
         or not admits(round, roles_in(user, round.collection), bool(seat))
     ):
         raise Http404("No such round.")
-    seat = seat or Seat.objects.get_or_create(round=round, annotator=annotator_for(user, round.collection))[0]
+    seat = seat or take_seat(round, user)
     seat.annotator.user = user
     return seat
 
@@ -50,4 +50,12 @@ def seat_person(round: Round, person: User) -> None:
         raise InputError("Only a round of the team’s own takes named people.")
     if not admits(round, roles_in(person, round.collection), is_seated=True):
         raise InputError(f"{person} is not an annotator or curator of this collection.")
-    Seat.objects.get_or_create(round=round, annotator=annotator_for(person, round.collection))
+    take_seat(round, person)
+
+
+def take_seat(round: Round, person: User) -> Seat:
+    annotator = annotator_for(person, round.collection)
+    # A volunteer's answers never enter the majority, so they would use up places and settle nothing.
+    if annotator.is_volunteer and round.kind != Round.Kind.CROWD:
+        raise InputError(f"{person} labels here as a volunteer. To label as an expert takes another account.")
+    return Seat.objects.get_or_create(round=round, annotator=annotator)[0]

@@ -8,13 +8,14 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
 from annotation.labelling import dealing, places
 from annotation.labelling.annotators import annotator_for
 from annotation.labelling.wordings import current_wording
-from annotation.models.labelling import Answer, Call, Item, Purpose, Round, Seat
+from annotation.models.labelling import Answer, Call, Purpose, Round, Seat, State
 from annotation.models.people import Annotator, Wording
 from annotation.releases.takedowns import erase_votes
 from annotation.rules.consensus import YES
@@ -23,6 +24,7 @@ from slangq.accounts.models import Role, User, new_token
 from slangq.errors import InputError
 
 SMALLEST_GROUP = 5
+LEFT = "A volunteer who left"
 COLOURS = "amber azure cedar coral dusky fern hazel indigo jade lilac maple olive pearl russet sage teal"
 CREATURES = (
     "badger curlew dolphin finch gecko heron ibis lark marten newt oriole plover quail robin tern wren"
@@ -148,9 +150,7 @@ def leave(volunteer: Annotator) -> None:
         places.lock_round(round)
     for item in volunteer.assignments.filter(state__in=places.HOLDS_A_PLACE).values_list("item", flat=True):
         places.give_back_place(item)
-    # Their warning must not vanish with them, so it stays as a flag with no name on it.
-    warned_of = volunteer.assignments.filter(values__harm=YES, item__purpose=Purpose.WORK).values("item")
-    Item.objects.filter(pk__in=warned_of).update(is_flagged=True)
+    keep_warnings(volunteer)
     erase_votes(volunteer)
     collection, user = volunteer.collection, volunteer.user
     volunteer.delete()
@@ -159,6 +159,21 @@ def leave(volunteer: Annotator) -> None:
         user.memberships.filter(collection=collection, role=Role.VOLUNTEER).delete()
         if is_only_a_volunteer(user) and not user.memberships.exists():
             user.delete()
+
+
+def keep_warnings(volunteer: Annotator) -> None:
+    """A "harmful" or a flag must not vanish with whoever gave it. It stays, with no name and as no vote."""
+    warnings = volunteer.assignments.filter(
+        (Q(values__harm=YES) & ~Q(item__purpose=Purpose.PRACTICE)) | Q(state=State.FLAGGED)
+    )
+    for item, state, answer in warnings.values_list("item", "state", "newest"):
+        nobody, _ = volunteer.collection.annotators.get_or_create(name=LEFT, defaults={"is_volunteer": True})
+        kept, _ = nobody.assignments.get_or_create(item_id=item)
+        if state != State.FLAGGED:
+            kept.values = {"harm": YES}
+        kept.state = State.LATE if kept.values else State.FLAGGED
+        kept.newest = max(answer, kept.newest or 0)  # which tells whether a verdict has seen it
+        kept.save()
 
 
 def described_groups(round: Round) -> dict[str, int]:

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.db import transaction
 
+from annotation.labelling.harm import heed_source
 from annotation.lexicon import history
 from annotation.models.lexicon import Source
-from annotation.releases.holds import reconsider_source
 from slangq.accounts.models import Collection, User
 from slangq.errors import InputError
 
@@ -39,7 +39,7 @@ def save_source(source: Source, *, by: User) -> Source:
     if old:
         history.record_differences(source, "the source", described(old), described(source), by=by)
         if old.is_redistributable != source.is_redistributable:
-            reconsider_source(source)
+            heed_source(source)
     else:
         history.record(source, "Added the source", after=source.licence, by=by)
     return source

@@ -479,6 +479,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('fingerprint', models.BigIntegerField()),
+                ('was_harmful', models.BooleanField(default=False, help_text='Which still warns other collections.')),
                 ('at', models.DateTimeField(auto_now_add=True)),
                 ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='withdrawals', to='accounts.collection')),
             ],

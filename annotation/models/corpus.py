@@ -104,6 +104,7 @@ class Withdrawal(models.Model):
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="withdrawals")
     fingerprint = models.BigIntegerField()
+    was_harmful = models.BooleanField(default=False, help_text="Which still warns other collections.")
     at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -14,7 +14,7 @@ POLICY_CHOICES = [
 
 
 class Release(models.Model):
-    """A frozen version of a collection. Only a withdrawal changes it, and that makes a new revision."""
+    """A frozen version of a collection. What little can change in it makes a new revision."""
 
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="releases")
     version = models.PositiveIntegerField()

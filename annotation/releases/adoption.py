@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from annotation.corpus.adoption import store_usages
 from annotation.labelling.decisions import concerns
+from annotation.labelling.harm import heed_adopted
 from annotation.labelling.label_files import folded, quoted, word
 from annotation.lexicon import entries as lexicon
 from annotation.lexicon.importing import add_entries
@@ -152,6 +153,7 @@ def adopt(work: Work) -> None:
         release = Release(collection=collection, is_labelled_elsewhere=True)
         freeze(release, senses.frozen, entries, splits)
         conclude(work, release)
+        heed_adopted({entry.place.fingerprint for entry in entries if entry.harm == YES})
         rejections = table.rejections
         duplicate = len(placed) - len(entries) - senses.conflicts
         work.record(duplicate=duplicate, rejected=rejections.count, problems=rejections.problems)

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from annotation.labelling.decisions import adopted_as_harmful, called_harmful, concerns, harmful_elsewhere
+from annotation.labelling.decisions import called_harmful, concerns, harmful_elsewhere, marked_harmful
 from annotation.models.labelling import Verdict
 from annotation.models.lexicon import Source
 from annotation.models.releases import Release, ReleaseItem, Removal
@@ -61,7 +61,7 @@ def reconsider_release(release: Release) -> None:
     doubtful = standings(release.items.filter(sentence__source__is_redistributable=False))
     suspected = [
         each
-        for each in copies_in_releases(called_harmful(Collection.objects.all()) | adopted_as_harmful())
+        for each in copies_in_releases(called_harmful(Collection.objects.all()) | marked_harmful())
         if each.release == release.pk
     ]
     settle({*doubtful, *suspected}, also=[release.pk])
@@ -76,16 +76,22 @@ def reconsider_source(source: Source) -> None:
 
 def settle(items: Iterable[Standing], *, after_verdict: bool = False, also: Iterable[int] = ()) -> None:
     """`also` names releases whose definitions are to be checked, whether or not they hold any of `items`."""
-    by_release = defaultdict[int, list[Standing]](list, {pk: [] for pk in also})
+    by_release = defaultdict[int, list[int]](list, {pk: [] for pk in also})
     for item in items:
-        by_release[item.release].append(item)
+        by_release[item.release].append(item.pk)
     if not by_release:
         return
     with transaction.atomic():
         harmful: dict[Collection, list[int]] = defaultdict(list)
         releases = Release.objects.select_for_update(no_key=True, of=["self"]).select_related("collection")
         for release in releases.filter(pk__in=by_release).order_by("pk"):
-            changes = changed_holds(release, by_release[release.pk], after_verdict)
+            # Read again under the lock: a verdict beside this one may have just lifted a hold.
+            current = [
+                each
+                for batch in batched(by_release[release.pk])
+                for each in standings(ReleaseItem.objects.filter(pk__in=batch))
+            ]
+            changes = changed_holds(release, current, after_verdict)
             apply(release, changes)
             harmful[release.collection] += [
                 item.pk for item, hold in changes.items() if hold == Reason.HARMFUL

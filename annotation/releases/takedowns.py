@@ -6,13 +6,15 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 
-from annotation.models.corpus import Sentence, Withdrawal
+from annotation.labelling.decisions import concerns, marked_harmful
+from annotation.models.corpus import Sentence
 from annotation.models.lexicon import Example
 from annotation.models.people import Annotator
 from annotation.models.releases import Release, ReleaseItem, Removal, TakedownRequest
 from annotation.releases.freezing import revise
 from annotation.releases.removals import forget, record_removal
 from annotation.rules.cleaning import tidy
+from annotation.rules.gate import Concern, Policy
 from annotation.rules.text import fingerprint
 from annotation.visibility import sentences_for
 from slangq.accounts import audit
@@ -70,7 +72,11 @@ def take_down(sentence: Sentence, *, by: User) -> Removal:
     items = ReleaseItem.objects.filter(sentence__in=copies)
     releases = list(Release.objects.filter(pk__in=items.values("release")).order_by("pk"))
 
-    Withdrawal.objects.get_or_create(collection=collection, fingerprint=sentence.fingerprint)
+    concern = concerns(collection, [sentence.fingerprint], Policy.CAUTIOUS)[sentence.fingerprint]
+    was_harmful = concern == Concern.HARMFUL or sentence.fingerprint in marked_harmful()
+    collection.withdrawals.get_or_create(
+        fingerprint=sentence.fingerprint, defaults={"was_harmful": was_harmful}
+    )
     forget(list(copies), [sentence.fingerprint])
     removal = record_removal(collection, items, Removal.Cause.TAKEDOWN)
     keys = set(items.values_list("key", flat=True))

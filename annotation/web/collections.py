@@ -8,7 +8,7 @@ from django.shortcuts import redirect, render
 from django.utils.text import slugify
 
 from annotation.lexicon.starters import STARTERS
-from annotation.overview import overview_of, start_collection
+from annotation.overview import overview_of, save_settings, start_collection
 from annotation.releases.browsing import published_sets
 from slangq.accounts.models import Collection, Role
 from slangq.accounts.roles import collections_for, roles_in
@@ -85,6 +85,7 @@ def overview(request: HttpRequest, collection: Collection) -> HttpResponse:
 def settings(request: HttpRequest, collection: Collection) -> HttpResponse:
     form = posted(SettingsForm, request, instance=Collection.objects.get(pk=collection.pk))
     if form.is_valid():
+        save_settings(form.instance)
         messages.success(request, "Saved.")
-        return redirect(form.save())
+        return redirect(form.instance)
     return render(request, "collections/settings.html", {"form": form})

@@ -1,10 +1,11 @@
 import pytest
 from django.core.management import CommandError
 
+from annotation.labelling import dealing
 from annotation.labelling.decisions import decide
 from annotation.models.labelling import Answer
 from tests import factories
-from tests.voting import build, labelled, rule, texts, vote
+from tests.voting import answer, build, labelled, open_round, rule, seat, texts, usages, vote, work_through
 
 HEADER = "term,sentence,annotator,sense,harm,in_group\n"
 CLEAN = (
@@ -120,3 +121,35 @@ def test_more_rows_than_sqlite_takes_variables(load, slangq):
     )
     assert load(HEADER + rows)["added"] == 36_000
     assert slangq("release", "build", "--collection", "queer", "--json")["public"] == 4000
+
+
+@pytest.mark.parametrize(("column", "value"), [("role", "volunteer"), ("nature", "model")])
+def test_another_kind_of_annotator_does_not_take_over_a_name(load, collection, column, value):
+    load(HEADER + "tea,Tea one.,1,yes,yes,no\n")
+    result = load(f"term,sentence,annotator,sense,harm,{column}\ntea,Tea one.,1,yes,no,{value}\n")
+    assert (result["read"], result["rejected"], "name is taken" in result["problems"][0]) == (1, 1, True)
+    assert [each.reason for each in decide(collection).values()] == ["harmful"]
+
+
+def test_an_old_export_undoes_neither_a_newer_answer_nor_a_newer_verdict(load, slangq, collection):
+    rule(ruled := labelled(collection, "Tea one."), "1 no yes")
+    own = seat(open_round(collection, usages(collection, 1)), "a")
+    (card,), _ = work_through(own)
+    release, old = build(collection, published=True), exported(slangq)
+    rule(ruled, "1 yes no")
+    answer(own, card, "1 yes no")
+    assert [load(old)[name] for name in ("added", "rejected")] == [0, 2]
+    assert texts(release) == texts(build(collection)) == set()
+
+
+def test_a_late_warning_survives_an_export(load, slangq, collection):
+    round = open_round(collection, usages(collection, 1))
+    slow = seat(round, "a")
+    card = dealing.deal(slow).assignments[0]
+    dealing.put_down(slow)
+    work_through(seat(round, "b"))
+    answer(slow, card, "1 yes no")
+    copy = factories.collection("copy")
+    load(first := exported(slangq), collection="copy")
+    assert [each.reason for each in decide(copy).values()] == ["dissent"]
+    assert (exported(slangq, "copy"), load(first)["added"]) == (first, 0)

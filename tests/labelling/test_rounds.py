@@ -8,7 +8,7 @@ from annotation.models.corpus import Usage
 from annotation.models.labelling import Round
 from slangq.errors import InputError
 from tests import factories
-from tests.voting import labelled, open_round, person, rule, seat, usages, values, vote, work_through
+from tests.voting import build, labelled, open_round, person, rule, seat, usages, values, vote, work_through
 
 
 def ids(rows):
@@ -192,3 +192,23 @@ def test_a_practice_example_is_never_released(collection, curator, pages):
         open_round(collection, usages(collection, 1), practice_size=1).items.get(purpose="practice").feedback
         == "Gossip."
     )
+
+
+def test_labelling_again_keeps_the_qualifying_score(collection):
+    labelled(collection, "Known tea.", "1 no yes", "1 no yes")
+    round = open_round(collection, usages(collection, 2), practice_size=1, qualifying_percent=100)
+    again = rounds.relabel(round)
+    assert (again.size, work_through(seat(again, "careless"), "none")[1]) == (2, "not-qualified")
+
+
+def test_showing_an_annotator_a_restricted_sentence_is_logged(collection, pages):
+    usage = labelled(collection, "Reclaimed tea.", "1 unsure yes")
+    build(collection)
+    build(collection)
+    own = seat(open_round(collection, [usage]), "checker")
+    client = pages(own.annotator.user)
+    client.get(f"/c/queer/labelling/rounds/{own.round_id}/work/")
+    work_through(own)
+    client.get(f"/c/queer/labelling/rounds/{own.round_id}/history/")
+    logged = collection.audit_entries.filter(action="restricted.dealt")
+    assert list(logged.values_list("actor", "detail")) == [("checker", "items: 1")] * 2

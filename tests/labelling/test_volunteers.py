@@ -5,13 +5,18 @@ from django.test import Client
 from django.utils import timezone
 
 from annotation.labelling import dealing, plans, volunteers
+from annotation.labelling.adjudication import responses_to
+from annotation.labelling.answers import Submission, submit
 from annotation.labelling.decisions import decide
 from annotation.labelling.seats import seat_for
 from annotation.labelling.wordings import reword
+from annotation.lexicon.sources import save_source
 from annotation.models.labelling import Answer, Round
 from slangq.accounts.models import User
+from slangq.accounts.roles import grant_role
 from slangq.errors import InputError
-from tests.voting import answer, build, labelled, rule, texts, work_through
+from tests import factories
+from tests.voting import answer, build, labelled, open_round, rule, texts, usages, work_through
 
 CONSENT = {"is_adult": "on", "consents": "on", "consent_version": 1}
 
@@ -21,8 +26,12 @@ def call(collection, curator):
     for text in ("Tea for one.", "Tea for two."):
         labelled(collection, text, before="Unvetted words.")
     labelled(collection, "Reclaimed tea.", "1 unsure yes")
+    return open_call(collection, curator, batch_size=5)
+
+
+def open_call(collection, curator, **fields):
     round = plans.open_crowd_round(
-        Round(collection=collection, name="Crowd", overlap=2, batch_size=5), percent=100
+        Round(collection=collection, name="Crowd", overlap=2, **fields), percent=100
     )
     details = {"completion_code": "DONE42", "descriptions": ["drag", "ballroom"]}
     return volunteers.open_call(
@@ -71,6 +80,7 @@ def test_an_invitation_has_a_cap_and_an_end(call):
 def test_restricted_candidates_are_for_those_who_opt_in(call, collection, pages):
     wary, willing = joined(call), joined(call, sees_sensitive=True)
     assert dealt(willing) - dealt(wary) == {"Reclaimed tea."}
+    pages(willing.annotator.user).get(f"/c/queer/labelling/rounds/{call.round_id}/work/")
     assert collection.audit_entries.get(action="restricted.dealt").actor == willing.annotator.name
     page = pages(wary.annotator.user).get(f"/c/queer/labelling/rounds/{call.round_id}/work/").text
     assert ("for one" in page, "Unvetted" in page) == (True, False)
@@ -134,5 +144,63 @@ def test_a_warning_outlives_the_volunteer_who_gave_it(call, collection):
     card = dealing.deal(own).assignments[0]
     answer(own, card, "1 yes no")
     volunteers.leave(own.annotator)
-    assert decide(collection)[card.item.usage_id].reason == "flagged"
+    assert decide(collection)[card.item.usage_id].reason == "dissent"
     assert len(texts(release)) == len(texts(build(collection))) == 1
+    assert [(each.annotator.name, each.values) for each in responses_to(card.item.usage)][-1] == (
+        "A volunteer who left",
+        {"harm": "yes"},
+    )
+    rule(card.item.usage, "1 no yes")
+    assert len(texts(release)) == 2
+
+
+def test_a_flag_outlives_the_volunteer_who_raised_it(call, collection):
+    leaver, stayer = joined(call), joined(call)
+    cards = [dealing.deal(each).assignments[0] for each in (leaver, stayer)]
+    for own, card in zip((leaver, stayer), cards, strict=True):
+        submit(own, Submission(card.pk, "flag", comment="Mine."))
+    volunteers.leave(leaver.annotator)
+    answer(stayer, cards[1])
+    assert decide(collection)[cards[0].item.usage_id].reason == "flagged"
+
+
+def test_a_warning_on_a_gold_item_outlives_the_volunteer_too(collection, curator):
+    for number in range(12):
+        labelled(collection, f"The tea {number}.", "1 no yes", "1 no yes")
+    own = joined(open_call(collection, curator, gold_size=1))
+    gold = own.round.items.get(purpose="gold").usage
+    work_through(own, lambda usage: "1 yes no" if usage == gold else "1 no yes")
+    volunteers.leave(own.annotator)
+    assert decide(collection)[gold.pk].reason == "dissent"
+
+
+def test_a_warning_that_a_verdict_has_answered_stays_answered(call, collection):
+    own = joined(call)
+    card = dealing.deal(own).assignments[0]
+    answer(own, card, "1 yes no")
+    rule(card.item.usage, "1 no yes")
+    volunteers.leave(own.annotator)
+    assert decide(collection)[card.item.usage_id].tier == "public"
+
+
+def test_no_volunteer_is_dealt_what_another_collection_finds_harmful(call):
+    labelled(factories.collection("other"), "Tea for one.", "1 yes no")
+    assert dealt(joined(call)) == {"Tea for two."}
+
+
+def test_no_volunteer_is_dealt_text_that_may_not_be_passed_on(call, collection, curator):
+    barred = factories.source(collection, "Lent to us", is_redistributable=False)
+    labelled(collection, "Borrowed tea.", "1 no yes", "1 no yes", source=barred)
+    with pytest.raises(InputError, match="there are 0"):
+        open_call(collection, curator, practice_size=1)
+    source = call.round.items.first().usage.sentence.source
+    source.is_redistributable = False
+    save_source(source, by=curator)
+    assert dealt(joined(call)) == set()
+
+
+def test_a_volunteer_takes_no_expert_s_place(call, collection, curator):
+    user = joined(call).annotator.user
+    grant_role(user, collection, "annotator", by=curator)
+    with pytest.raises(InputError, match="another account"):
+        seat_for(user, "queer", open_round(collection, usages(collection, 1)).pk)

@@ -77,10 +77,13 @@ class VerdictSerializer(serializers.ModelSerializer[Verdict]):
     seen = serializers.ListField(
         child=serializers.IntegerField(), help_text="The `answer` of each response that you read."
     )
+    replaces = serializers.IntegerField(
+        required=False, write_only=True, help_text="The `id` of the newest verdict, if the usage has one."
+    )
 
     class Meta:
         model = Verdict
-        fields = ["usage", "values", "reason", "seen", "is_example", "at"]
+        fields = ["id", "usage", "values", "reason", "seen", "replaces", "is_example", "at"]
         read_only_fields = ["usage"]
 
 

@@ -52,9 +52,16 @@ def adjudicate(request: HttpRequest, collection: Collection, pk: int) -> HttpRes
     if request.method == "POST":
         values = {question.name: sent[question.name] for question in questions if sent.get(question.name)}
         seen = [int(each) for each in sent.getlist("seen") if each.isdecimal()]
+        replaces = int(sent["replaces"]) if sent.get("replaces", "").isdecimal() else None
         try:
             adjudication.adjudicate(
-                usage, values, sent.get("reason", ""), seen, by=user, is_example="is_example" in sent
+                usage,
+                values,
+                sent.get("reason", ""),
+                seen,
+                by=user,
+                replaces=replaces,
+                is_example="is_example" in sent,
             )
         except InputError as refusal:
             error = refusal
