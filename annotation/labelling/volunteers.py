@@ -172,7 +172,7 @@ def keep_warnings(volunteer: Annotator) -> None:
         if state != State.FLAGGED:
             kept.values = {"harm": YES}
         kept.state = State.LATE if kept.values else State.FLAGGED
-        kept.newest = max(answer, kept.newest or 0)  # which tells whether a verdict has seen it
+        kept.newest = max(answer or 0, kept.newest or 0)  # which tells whether a verdict has seen it
         kept.save()
 
 
