@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -122,6 +123,8 @@ class Site:
     def start(self, *arguments):
         with self.log.open("a") as log:
             command = [*self.program, *map(str, arguments)]
+            # Tests that a shell runs in the background ignore Ctrl-C, and only a handler is not inherited.
+            signal.signal(signal.SIGINT, signal.default_int_handler)
             process = psutil.Popen(command, env=self.env, cwd=self.directory.parent, stdout=log, stderr=log)
         self.started.append(process)
         return process

@@ -94,14 +94,11 @@ def with_senses(collection: Collection, table: Table, pairs: list[tuple[Any, Fil
             return NONE if said == NO else said
         if said == YES and len(senses) == 1:
             return str(senses[0][0])
-        number = said.removeprefix("sense").strip()
-        for is_meant in (
-            lambda each: str(each[1]) == number,
-            lambda each: str(each[0]) == number,
-            lambda each: wording_key(each[2]) == wording_key(said),
-        ):
-            if found := next(filter(is_meant, senses), None):
-                return str(found[0])
+        for pk, number, definition in senses:
+            if said.removeprefix("sense").strip() == str(number) or wording_key(said) == wording_key(
+                definition
+            ):
+                return str(pk)
         numbers = ", ".join(str(each[1]) for each in senses)
         if said == YES:
             raise InputError(f"the term has several senses, so “yes” is ambiguous. Give one of: {numbers}.")
