@@ -81,13 +81,13 @@ class Study:
                 text = f"{left} {term.headword} {right} {number}"  # bare, so its fingerprint is its digest
                 key, start = digest(text), len(left) + 1
                 sentences.append((self.chance.choice(self.sources).pk, text, before, after, key, key))
-                usages.append((term.pk, as_json([[start, start + len(term.headword)]])))
+                usages.append((term.pk, sentences[-1][0], as_json([[start, start + len(term.headword)]])))
             names = ["source", "text", "before", "after", "digest", "fingerprint"]
             insert_rows(Sentence, names, sentences, collection=self.collection)
             stored = Sentence.objects.filter(pk__gt=last_stored).order_by("pk")
             ids = list(stored.values_list("pk", flat=True))
             rows = [(pk, *usage) for pk, usage in zip(ids, usages, strict=True)]
-            insert_rows(Usage, ["sentence", "term", "spans"], rows, collection=self.collection)
+            insert_rows(Usage, ["sentence", "term", "source", "spans"], rows, collection=self.collection)
             last_stored = ids[-1]
 
     def write_labels(self, path):
@@ -95,7 +95,7 @@ class Study:
         truths = (
             [("1", "no", "yes")] * 14 + [("1", "unsure", "yes"), ("1", "yes", "no")] + [("no", "", "")] * 4
         )
-        usages = self.collection.usages.filter(sentence__source__in=self.sources).order_by("pk")
+        usages = self.collection.usages.filter(source__in=self.sources).order_by("pk")
         chosen = usages.values_list("term__headword", "sentence__text")[: round(LABELS * self.scale / 2)]
         with path.open("w", newline="") as file:
             rows = csv.writer(file)

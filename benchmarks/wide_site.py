@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import requests
 from django.core.management import get_commands
-from django.db import connection, transaction
+from django.db import connection, reset_queries, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
@@ -28,13 +28,14 @@ from benchmarks.frame import MB, command, median_seconds, timed
 from benchmarks.study import Study
 from evaluation.models.runs import Run
 from slangq.accounts.credentials import issue_token
+from slangq.cli import collect_garbage_less_often
 from tests.endpoint import MockEndpoint
 from tests.leaks.walker import addresses, planted
 from tests.processes import Site, eventually
 
 SAMPLES = 1000  # in a run, at scale 1; Slang-Q has about as many
 # Past this, one timing says enough.
-LONG_SECONDS = 1
+LONG_SECONDS = 2
 TRANSACTIONAL = ("BEGIN", "ROLLBACK", "SAVEPOINT", "RELEASE")
 
 
@@ -139,6 +140,7 @@ def time_routes(world, largest):
 
     for name, url, data in visits(world, largest):
         for again in (partial(request, send, url, data) for send in (client.get, client.post)):
+            reset_queries()  # once the log is full, every count would be 0
             with CaptureQueriesContext(connection) as queries:
                 seconds, response = timed(again)
             count = sum(not query["sql"].startswith(TRANSACTIONAL) for query in queries)
@@ -150,7 +152,8 @@ def time_routes(world, largest):
         slowest = sorted(attempts, key=lambda each: -each.seconds)[:2]
         found[kind][name] = {
             "seconds": max(
-                median_seconds(each.again, 1 if each.seconds > LONG_SECONDS else 3) for each in slowest
+                each.seconds if each.seconds > LONG_SECONDS else median_seconds(each.again, 3)
+                for each in slowest
             ),
             "first": slowest[0].seconds,
             "queries": max(each.queries for each in attempts),
@@ -191,6 +194,7 @@ def time_serving():
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
+    collect_garbage_less_often()
     world, commands = planted(), Commands()
     largest = grow(Study(float(sys.argv[1]), slug=world.collection.slug), commands)
     routes = time_routes(world, largest)

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import orjson
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models
 from django.db.models.functions import Cast
+from django.db.models.lookups import Exact
 
 Value = TypeVar("Value")
 
@@ -104,3 +105,11 @@ class Joined(models.Aggregate):
 
     def as_postgresql(self, compiler: Any, connection: Any, **context: Any) -> Any:
         return self.as_sql(compiler, connection, function="STRING_AGG", **context)
+
+
+def checked_last(field: str, number: int) -> Exact:
+    """`field` equals `number`, put so that no query starts from its index.
+
+    SQLite takes any indexed equality for a narrow one, though a round or a collection may fill the table.
+    """
+    return Exact(models.F(field) + 0, number)

@@ -33,9 +33,13 @@ Usage: slangq COMMAND [--help]
 """
 
 
-def main() -> None:
+def collect_garbage_less_often() -> None:
     # At Python's 700, the collector spends a sixth of a large import looking through rows that hold no cycle.
     gc.set_threshold(50_000)
+
+
+def main() -> None:
+    collect_garbage_less_often()
     if isinstance(
         sys.stdout, io.TextIOWrapper
     ):  # an export is UTF-8 whatever the locale, and keeps its line ends

@@ -53,6 +53,7 @@ def usage(collection, headword, text, **sentence_fields):
     )
     start = text.lower().index(headword.lower())
     return Usage.objects.create(
+        source=sentence.source,
         collection=collection,
         sentence=sentence,
         term=term(collection, headword),

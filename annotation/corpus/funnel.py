@@ -1,11 +1,11 @@
 """From documents read to items released, by source and by term."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 
 from annotation.labelling.evidence import answered
 from annotation.models.corpus import Reading, Sighting, Usage
@@ -47,21 +47,12 @@ STAGES = {
     "released": ("Released", ""),
 }
 
-IS_NEAR_COPY = Q(similarity__isnull=False)
-IS_DISTINCT = Q(duplicate_of=None) | IS_NEAR_COPY
-FATES = {
-    "stored": Count("*"),
-    "distinct": Count("pk", filter=IS_DISTINCT),
-    "prefiltered": Count("pk", filter=IS_DISTINCT & Q(is_rejected=False)),
-    "short_list": Count("pk", filter=Q(duplicate_of=None, is_rejected=False)),
-}
-
 
 def by_source(collection: Collection) -> list[Funnel]:
     """The sources that have been mined or hold a usage."""
     sources = dict(collection.sources.values_list("pk", "name"))
-    usages = Usage.objects.filter(sentence__source__in=list(sources))
-    rows = funnels(collection, sources, usages, "sentence__source", "reading__source")
+    usages = Usage.objects.filter(source__in=list(sources))
+    rows = funnels(collection, sources, usages, "source", "reading__source")
     readings = Reading.objects.filter(source__collection=collection).values_list("source")
     for source, documents, left_out in readings.annotate(Sum("documents"), Sum("left_out")):
         rows[source].documents, rows[source].documents_kept = documents, documents - left_out
@@ -107,10 +98,16 @@ def total(rows: Iterable[Funnel]) -> Funnel:
 def funnels(
     collection: Collection, names: dict[int, str], usages: Any, by: str, sighted_by: str
 ) -> dict[int, Funnel]:
-    counts: dict[int, dict[str, int]] = defaultdict(dict)
-    for fates in usages.values(by).annotate(**FATES):
-        counts[fates.pop(by)] = fates
-    labels = answered().filter(item__round__collection=collection).values_list(f"item__usage__{by}")
+    counts: dict[int, dict[str, Any]] = defaultdict(Counter)
+    fates = usages.values_list(by, "is_rejected").annotate(
+        Count("duplicate_of"), Count("similarity"), all=Count("*")
+    )
+    for key, is_rejected, copies, near_copies, stored in fates:
+        distinct = stored - copies + near_copies
+        counts[key].update(stored=stored, distinct=distinct)
+        if not is_rejected:
+            counts[key].update(prefiltered=distinct, short_list=stored - copies)
+    labels = answered().filter(annotator__collection=collection).values_list(f"item__usage__{by}")
     for key, count in labels.annotate(Count("item__usage", distinct=True)):
         counts[key]["labelled"] = count
     sightings = Sighting.objects.filter(reading__source__collection=collection).values_list(sighted_by)

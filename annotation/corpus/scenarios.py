@@ -108,7 +108,7 @@ class Commission:
 
 def commissions(work: Work) -> list[Commission]:
     have = defaultdict(list)
-    own = Usage.objects.filter(term__in=work.payload, sentence__source__name=source_name(work.job))
+    own = Usage.objects.filter(term__in=work.payload, source__name=source_name(work.job))
     for term, text in own.values_list("term", "sentence__text"):
         have[term].append(text)
     senses = Sense.objects.slang().filter(term__in=work.payload).exclude(definition="").select_related("term")

@@ -18,7 +18,7 @@ FATES = {
 class UsageFilter(django_filters.FilterSet):
     q = django_filters.CharFilter("sentence__text", "icontains", label="Search")
     term = django_filters.CharFilter(method="of_term", label="Term")
-    source = django_filters.CharFilter("sentence__source__name", label="Source")
+    source = django_filters.CharFilter("source__name", label="Source")
     fate = django_filters.ChoiceFilter(
         method="with_fate",
         label="Show",

@@ -53,7 +53,7 @@ def mined_sources(job: Job) -> list[int]:
 
 
 def usages_of(source: int) -> QuerySet[Usage]:
-    return Usage.objects.filter(sentence__source=source, duplicate_of=None)
+    return Usage.objects.filter(source=source, duplicate_of=None)
 
 
 def record(work: Work, **figures: Any) -> None:

@@ -28,7 +28,7 @@ class Batch:
     def __init__(self, collection: Collection, finds: Sequence[Find]) -> None:
         self.collection = collection
         self.marked = [(find, digest(find.text), fingerprint(find.text)) for find in finds]
-        self.sentences: dict[int, int] = {}  # by digest
+        self.sentences: dict[int, Pair] = {}  # each one's id and source, by digest
         self.usages: dict[Pair, int] = {}  # by sentence and term; 0 for one that is just being added
         self.originals: dict[Pair, int] = {}  # what a copy points at, by fingerprint and term
 
@@ -46,7 +46,7 @@ class Batch:
         """Once stored, each usage's id. None stands for a sentence that was taken down."""
         usages = self.usages | self.new_usages()
         return [
-            usages.get((self.sentences.get(exact, 0), self.terms.get(term, 0)))
+            usages.get((self.sentences.get(exact, (0,))[0], self.terms.get(term, 0)))
             for find, exact, _ in self.marked
             for term in find.spans
         ]
@@ -61,15 +61,22 @@ class Batch:
 
     def look_up(self, fingerprints: set[int]) -> None:
         known = Sentence.objects.values_list(
-            "collection", "pk", "digest", "fingerprint", "usages", "usages__term", "usages__duplicate_of"
+            "collection",
+            "pk",
+            "source",
+            "digest",
+            "fingerprint",
+            "usages",
+            "usages__term",
+            "usages__duplicate_of",
         )
         for batch in batched(fingerprints):
-            for collection, sentence, exact, mark, usage, term, original in known.filter(
+            for collection, sentence, source, exact, mark, usage, term, original in known.filter(
                 fingerprint__in=batch
             ):
                 # Checked here, so that the database starts from the fingerprints' index.
                 if collection == self.collection.pk:
-                    self.sentences[exact] = sentence
+                    self.sentences[exact] = (sentence, source)
                     self.usages[sentence, term] = usage
                     self.originals.setdefault((mark, term), original or usage)
 
@@ -81,18 +88,20 @@ class Batch:
         added = Sentence.objects.filter(pk__gt=newest_id(Sentence)).values_list("collection", "digest", "pk")
         names = ["source", "text", "before", "after", "digest", "fingerprint"]
         insert_rows(Sentence, names, new.values(), collection=self.collection)
-        self.sentences |= {exact: pk for collection, exact, pk in added if collection == self.collection.pk}
+        self.sentences |= {
+            exact: (pk, new[exact][0]) for collection, exact, pk in added if collection == self.collection.pk
+        }
 
     def add_usages(self, marked: Sequence[tuple[Find, int, int]]) -> dict[str, int]:
         """Those that stand for themselves go in first, so that their copies can point at them."""
-        firsts: dict[Pair, tuple[int, int, str]] = {}
+        firsts: dict[Pair, tuple[int, int, int, str]] = {}
         copies = []
         for group, row in self.missing_usages(marked):
             if group in self.originals or group in firsts:
                 copies.append((group, row))
             else:
                 firsts[group] = row
-        self.newest, names = newest_id(Usage), ["sentence", "term", "spans"]
+        self.newest, names = newest_id(Usage), ["sentence", "term", "source", "spans"]
         insert_rows(Usage, names, firsts.values(), collection=self.collection)
         if copies:
             stored = self.new_usages()
@@ -102,12 +111,12 @@ class Batch:
 
     def missing_usages(self, marked: Sequence[tuple[Find, int, int]]) -> Iterator[tuple[Pair, Any]]:
         for find, exact, mark in marked:
-            sentence = self.sentences[exact]
+            sentence, source = self.sentences[exact]
             for key, spans in find.spans.items():
                 term = self.terms.get(key)  # it may have been deleted since the reading
                 if term and (sentence, term) not in self.usages:
                     self.usages[sentence, term] = 0
-                    yield (mark, term), (sentence, term, as_json(spans))
+                    yield (mark, term), (sentence, term, source, as_json(spans))
 
     def new_usages(self) -> dict[Pair, int]:
         rows = Usage.objects.filter(pk__gt=self.newest).values_list("sentence", "term", "pk")

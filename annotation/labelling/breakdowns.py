@@ -65,7 +65,7 @@ def rows_by_group(study: Study, items: Numbers, by: str) -> dict[str, list[int]]
     for pk, name in named:
         names[pk].add(name)
     usages = Usage.objects.filter(pk__in=study.votes.values("item__usage"))
-    owner = dict(usages.values_list("pk", "sentence__source" if by == "source" else "term"))
+    owner = dict(usages.values_list("pk", "source" if by == "source" else "term"))
     rows = defaultdict(list)
     for position, item in enumerate(items.tolist()):
         for name in names[owner.get(item, 0)]:

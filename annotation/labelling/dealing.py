@@ -15,6 +15,7 @@ from annotation.labelling import places, practice
 from annotation.labelling.annotators import avoided_terms
 from annotation.labelling.questionnaires import questionnaire_of
 from annotation.models.labelling import Assignment, Item, Purpose, Round, Seat, State
+from slangq.bulk import checked_last
 
 HAND = 8
 LEASE = timedelta(minutes=20)
@@ -67,7 +68,7 @@ def deal(seat: Seat, *, is_arriving: bool = False) -> Hand:
 
 
 def own_assignments(seat: Seat) -> QuerySet[Assignment]:
-    return Assignment.objects.filter(annotator=seat.annotator_id, item__round=seat.round_id)
+    return Assignment.objects.filter(checked_last("item__round", seat.round_id), annotator=seat.annotator_id)
 
 
 def history(seat: Seat) -> QuerySet[Assignment]:
@@ -153,7 +154,8 @@ def lease(seat: Seat, items: Sequence[Item]) -> list[Assignment]:
 
 def retake_lapsed(seat: Seat) -> None:
     """Someone who comes back gets the items that they had, wherever a place is still free."""
-    lapsed = own_assignments(seat).filter(state=State.LAPSED, item__in=suitable(seat)).select_related("item")
+    is_suitable = Exists(suitable(seat).filter(pk=OuterRef("item")))
+    lapsed = own_assignments(seat).filter(is_suitable, state=State.LAPSED).select_related("item")
     for assignment in lapsed:
         if assignment.item.purpose != Purpose.WORK or places.take_places([assignment.item_id]):
             assignment.state, assignment.leased_until = State.LEASED, timezone.now() + LEASE

@@ -91,7 +91,7 @@ class Record:
         self.rows = given.values_list(
             "item__usage",
             "item__usage__sentence__fingerprint",
-            "item__usage__sentence__source__is_redistributable",
+            "item__usage__source__is_redistributable",
         ).annotate(
             who=Joined("annotator"), ids=Joined("newest"), weights=Joined(WEIGHT), said=Joined("values")
         )
@@ -109,7 +109,7 @@ class Record:
 
     def known(self) -> dict[int, Known]:
         """Of each usage that has a label, a verdict or a flag."""
-        sentence = ("usage__sentence__fingerprint", "usage__sentence__source__is_redistributable")
+        sentence = ("usage__sentence__fingerprint", "usage__source__is_redistributable")
         ruled = Verdict.objects.filter(self.about).values_list(
             "usage", "usage__collection", "values", "seen", *sentence
         )

@@ -6,6 +6,7 @@ from annotation.corpus.adoption import store_usages
 from annotation.labelling.sampling import terms_named
 from annotation.models.labelling import Verdict
 from slangq.accounts.models import Collection, User
+from slangq.bulk import checked_last
 from slangq.errors import InputError
 
 SOURCE = "Practice examples"
@@ -23,4 +24,6 @@ def write_example(collection: Collection, term: str, sentence: str, *, by: User)
 
 def examples_of(collection: Collection) -> QuerySet[Verdict]:
     newer = Verdict.objects.filter(usage=OuterRef("usage"), pk__gt=OuterRef("pk"))
-    return Verdict.objects.filter(~Exists(newer), usage__collection=collection, is_example=True)
+    return Verdict.objects.filter(
+        ~Exists(newer), checked_last("usage__collection", collection.pk), is_example=True
+    )

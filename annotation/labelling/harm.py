@@ -34,9 +34,7 @@ def heed_source(source: Source) -> None:
     holds.reconsider_source(source)
     if not source.is_redistributable:
         examples = Verdict.objects.filter(is_example=True).values("usage")
-        crowd_items().filter(usage__sentence__source=source).exclude(usage__in=examples).update(
-            is_retired=True
-        )
+        crowd_items().filter(usage__source=source).exclude(usage__in=examples).update(is_retired=True)
 
 
 def spare_volunteers(collection: Collection, fingerprints: set[int]) -> None:

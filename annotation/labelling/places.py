@@ -9,6 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotation.models.labelling import Assignment, Item, Purpose, Round, State
+from slangq.bulk import checked_last
 
 HOLDS_A_PLACE = (State.LEASED, State.ANSWERED)
 
@@ -38,4 +39,6 @@ def end_leases(assignments: QuerySet[Assignment]) -> int:
 
 def end_overdue_leases(round: Round) -> int:
     overdue = Assignment.objects.filter(leased_until__lt=timezone.now())
-    return end_leases(Assignment.objects.filter(pk__in=overdue.values("pk"), item__round=round))
+    return end_leases(
+        Assignment.objects.filter(checked_last("item__round", round.pk), pk__in=overdue.values("pk"))
+    )

@@ -10,6 +10,7 @@ from annotation.labelling.practice import is_right
 from annotation.models.labelling import Assignment, Item, Purpose, Round, State
 from annotation.models.people import Annotator
 from slangq.accounts.models import Collection, User
+from slangq.bulk import checked_last
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Person:
 def people_in(round: Round) -> list[Person]:
     """By name, and never by how much anyone has done."""
     dealt = Assignment.objects.filter(
-        annotator__in=round.collection.annotators.values("pk"), item__round=round
+        checked_last("item__round", round.pk), annotator__in=round.collection.annotators.values("pk")
     )
     counted = (
         dealt.filter(item__purpose=Purpose.WORK).values_list("annotator", "state").annotate(count=Count("*"))
@@ -70,9 +71,8 @@ def people_in(round: Round) -> list[Person]:
     counts = {(who, state): count for who, state, count in counted}
     practice = dict(round.seats.values_list("annotator", "practice_percent"))
     marks = defaultdict(list)
-    for who, expected, values in dealt.filter(item__purpose=Purpose.GOLD, state=State.ANSWERED).values_list(
-        "annotator", "item__expected", "values"
-    ):
+    gold = Assignment.objects.filter(item__round=round, item__purpose=Purpose.GOLD, state=State.ANSWERED)
+    for who, expected, values in gold.values_list("annotator", "item__expected", "values"):
         marks[who].append(is_right(expected, values))
     present = {who for who, state in counts if state == State.ANSWERED} | set(practice)
     return [

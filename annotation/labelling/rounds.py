@@ -14,7 +14,7 @@ from annotation.models.lexicon import Sense
 from annotation.models.people import Wording
 from slangq.accounts.models import User
 from slangq.accounts.roles import members
-from slangq.bulk import batched, insert_rows
+from slangq.bulk import batched, insert_rows, widen_cache
 from slangq.errors import InputError
 
 MOST_OVERLAP = 50
@@ -38,6 +38,7 @@ def open_round(round: Round, subjects: Sequence[int], people: Sequence[User] = (
     round.save()
     is_about_usages = round.questionnaire == "usages"
     rows = ((subject, subject if is_about_usages else None) for subject in subjects)
+    widen_cache()
     insert_rows(Item, ["subject", "usage"], rows, round=round, open_places=round.overlap)
     for person in people:
         seat_person(round, person)

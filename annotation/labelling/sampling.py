@@ -83,5 +83,5 @@ def narrowed(usages: QuerySet[Usage], collection: Collection, sample: Sample) ->
     if sample.sources:
         if missing := set(sample.sources) - set(collection.sources.values_list("name", flat=True)):
             raise InputError(f"This collection has no source called “{min(missing)}”.")
-        usages = usages.filter(sentence__source__name__in=sample.sources)
+        usages = usages.filter(source__name__in=sample.sources)
     return usages.filter(rating__gte=sample.least_rating) if sample.least_rating else usages

@@ -448,6 +448,7 @@ class Migration(migrations.Migration):
                 ('collection', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='usages', to='accounts.collection')),
                 ('duplicate_of', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='duplicates', to='annotation.usage')),
                 ('sentence', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='usages', to='annotation.sentence')),
+                ('source', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='usages', to='annotation.source')),
                 ('term', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='usages', to='annotation.term')),
             ],
         ),
@@ -600,7 +601,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='usage',
-            index=models.Index(fields=['sentence', 'is_rejected', 'duplicate_of', 'similarity'], name='fates_by_sentence'),
+            index=models.Index(fields=['source', 'is_rejected', 'duplicate_of', 'similarity'], name='fates_by_source'),
+        ),
+        migrations.AddIndex(
+            model_name='usage',
+            index=models.Index(condition=models.Q(('similarity__isnull', False)), fields=['collection', 'similarity'], name='near_copies'),
         ),
         migrations.AddIndex(
             model_name='usage',

@@ -38,6 +38,8 @@ class Usage(models.Model):
     collection = models.ForeignKey(Collection, models.CASCADE, related_name="usages")
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="usages", db_index=False)
     term = models.ForeignKey(Term, models.CASCADE, related_name="usages", db_index=False)
+    # Repeats the sentence's, so that the funnel can count without a join.
+    source = models.ForeignKey(Source, models.CASCADE, related_name="usages", db_index=False)
     spans = models.JSONField(help_text="[start, end] pairs, in code points.")
     # The usage of the same term that stands for this exact or near copy; never itself a duplicate.
     duplicate_of = models.ForeignKey(
@@ -54,7 +56,12 @@ class Usage(models.Model):
         indexes = [
             # The funnel counts a collection from these two, without reading its rows.
             models.Index(fields=["term", *FATE, "rating"], name="fates_by_term"),
-            models.Index(fields=["sentence", *FATE], name="fates_by_sentence"),
+            models.Index(fields=["source", *FATE], name="fates_by_source"),
+            models.Index(
+                fields=["collection", "similarity"],
+                condition=models.Q(similarity__isnull=False),
+                name="near_copies",
+            ),
             models.Index(
                 fields=["duplicate_of"], condition=models.Q(duplicate_of__isnull=False), name="copies"
             ),

@@ -21,6 +21,7 @@ from slangq.accounts import audit
 from slangq.accounts.models import Collection, Role, User
 from slangq.accounts.notices import notify
 from slangq.accounts.roles import members
+from slangq.bulk import checked_last
 from slangq.errors import InputError
 from slangq.tiers import Tier
 
@@ -85,9 +86,10 @@ def take_down(sentence: Sentence, *, by: User) -> Removal:
             request.delete()
     Sentence.objects.filter(pk__in=copies).delete()
     Example.objects.filter(source__collection=collection, fingerprint=sentence.fingerprint).delete()
-    for text in copies.values():
-        collection.sentences.filter(before__contains=text[-EDGE:]).update(before="")
-        collection.sentences.filter(after__contains=text[:EDGE]).update(after="")
+    others = Sentence.objects.filter(checked_last("collection", collection.pk))
+    for side, edge in [("before", slice(-EDGE, None)), ("after", slice(EDGE))]:
+        for trace in {text[edge] for text in copies.values()}:
+            others.filter(**{f"{side}__contains": trace}).update(**{side: ""})
     for release in releases:
         revise(release)
     versions = ", ".join(f"v{release.version}" for release in releases)

@@ -70,7 +70,11 @@ def near_duplicates(request: HttpRequest, collection: Collection) -> HttpRespons
     )
     shown = [each.sentence_id for usage in page for each in (usage, usage.duplicate_of)]
     visibility.log_shown(signed_in(request), shown, "the list of near duplicates")
-    context = {"form": form, "page": page, "short_list": collection.usages.short_list().count()}
+    context = {
+        "form": form,
+        "page": page,
+        "short_list": prefilter.usages_by_term(collection).short_list().count(),
+    }
     return render(request, "corpus/duplicates.html", context)
 
 
