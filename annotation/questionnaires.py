@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from annotation.labelling.questionnaires import Card, Option, Question, Questionnaire, Scale, Values, register
@@ -13,6 +13,7 @@ from annotation.models.labelling import Round
 from annotation.models.lexicon import Sense
 from annotation.rules.consensus import NO, NONE, THREE_WAY, UNSURE, YES
 from slangq.accounts.models import Collection
+from slangq.prepared import prepared
 from slangq.tiers import Tier
 
 YES_NO_UNSURE = [Option(YES, "Yes", "y"), Option(NO, "No", "n"), Option(UNSURE, "Unsure", "u")]
@@ -32,9 +33,13 @@ def usage_questions(collection: Collection, senses: Sequence[tuple[int, str]]) -
     return [sense, HARM, IN_GROUP] if collection.asks_in_group else [sense, HARM]
 
 
+@prepared
+def senses_offered(usage_id: int) -> QuerySet[Sense, tuple[int, str]]:
+    return Sense.objects.slang().filter(term__usages=usage_id).values_list("pk", "definition")
+
+
 def questions_about_usage(collection: Collection, usage_id: int) -> list[Question]:
-    senses = Sense.objects.slang().filter(term__usages=usage_id)
-    return usage_questions(collection, list(senses.values_list("pk", "definition")))
+    return usage_questions(collection, senses_offered(usage_id))
 
 
 @register

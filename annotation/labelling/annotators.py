@@ -3,6 +3,7 @@ from itertools import count
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotation.labelling import places
 from annotation.labelling.sampling import terms_named
@@ -11,6 +12,7 @@ from annotation.models.lexicon import Sense, Tag
 from annotation.models.people import Annotator, Wording
 from slangq.accounts.models import Collection, Role, User
 from slangq.accounts.roles import roles_in
+from slangq.prepared import prepared
 
 
 def annotator_for(user: User, collection: Collection) -> Annotator:
@@ -53,9 +55,10 @@ def set_care(
     places.end_leases(annotator.assignments.all())
 
 
-def avoided_terms(annotator: Annotator) -> list[int]:
+@prepared
+def avoided_terms(annotator_id: int) -> QuerySet[Any, tuple[int]]:
     """The terms that a person has opted out of, by name or by category."""
-    named = Annotator.avoided_terms.through.objects.filter(annotator=annotator).values_list("term")
-    tags = Annotator.avoided_tags.through.objects.filter(annotator=annotator).values("tag")
+    named = Annotator.avoided_terms.through.objects.filter(annotator=annotator_id).values_list("term")
+    tags = Annotator.avoided_tags.through.objects.filter(annotator=annotator_id).values("tag")
     tagged = Sense.tags.through.objects.filter(tag__in=tags).values_list("sense__term")
-    return [term for (term,) in named.union(tagged)]
+    return named.union(tagged)

@@ -113,7 +113,7 @@ def suitable(seat: Seat) -> QuerySet[Item]:
     items = Item.objects.filter(round=seat.round_id, is_flagged=False, is_retired=False)
     if not seat.annotator.sees_sensitive:
         items = items.filter(is_sensitive=False)
-    if terms := avoided_terms(seat.annotator):
+    if terms := [term for (term,) in avoided_terms(seat.annotator_id)]:
         items = items.exclude(questionnaire_of(seat.round).about_terms(terms))
     return items
 

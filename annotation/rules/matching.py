@@ -223,8 +223,7 @@ class Matcher(Generic[Key]):
                         yield start, end, form
 
     def _unstretched(self, written: str) -> str | None:
-        lengths = run_lengths(written)
         for form in self._by_squeezed.get(squeezed(written), []):
-            if all(map(int.__ge__, lengths, run_lengths(form))):
+            if all(map(int.__ge__, run_lengths(written), run_lengths(form))):
                 return form
         return None

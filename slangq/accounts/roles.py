@@ -9,6 +9,7 @@ from django.http import Http404
 from slangq.accounts import audit
 from slangq.accounts.models import Collection, Membership, Role, User
 from slangq.errors import InputError
+from slangq.prepared import prepared
 
 Visitor = User | AnonymousUser
 
@@ -25,10 +26,15 @@ def collections_for(user: Visitor, *roles: Role) -> QuerySet[Collection]:
     return Collection.objects.filter(pk__in=held.values("collection"))
 
 
+@prepared
+def held_roles(user_id: int, collection_id: int) -> QuerySet[Membership, tuple[str]]:
+    return Membership.objects.filter(user=user_id, collection=collection_id).values_list("role")
+
+
 def roles_in(user: Visitor, collection: Collection) -> set[str]:
     if not isinstance(user, User):
         return set()
-    held = set(Membership.objects.filter(user=user, collection=collection).values_list("role", flat=True))
+    held = {role for (role,) in held_roles(user.pk, collection.pk)}
     return held | {Role.CURATOR} if user.is_superuser else held
 
 

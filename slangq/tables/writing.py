@@ -24,7 +24,8 @@ def csv_chunks(header: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iter
     for chunk in in_chunks(rows):
         buffer.seek(0)
         buffer.truncate()
-        writer.writerows([as_cell(row.get(name)) for name in header] for row in chunk)
+        columns = [as_cells([row.get(name) for row in chunk]) for name in header]
+        writer.writerows(zip(*columns, strict=True))
         yield buffer.getvalue().encode()
 
 
@@ -37,6 +38,15 @@ def in_chunks(rows: Iterable[Any], size: int = ROWS_A_CHUNK) -> Iterator[list[An
     rest = iter(rows)
     while chunk := list(islice(rest, size)):
         yield chunk
+
+
+def as_cells(column: list[Any]) -> Iterable[Any]:
+    if set(map(type, column)) == {str} and not any(map(FORMULA.match, column)):
+        return column
+    # Rows often share one list, such as their sense's categories, which is then spelt out once.
+    identities = list(map(id, column))
+    cells = {key: as_cell(value) for key, value in dict(zip(identities, column, strict=True)).items()}
+    return map(cells.__getitem__, identities)
 
 
 def as_cell(value: Any) -> Any:
