@@ -49,12 +49,19 @@ def import_labels(work: Work) -> None:
         work.report(table.file.share / 2)
     if not given and not table.rejections.count:
         raise table.file.error("there are no labels in it.")
-    source = cache(partial(source_named, collection))
+    source, known = (
+        cache(partial(source_named, collection)),
+        list(collection.sources.values_list("pk", flat=True)),
+    )
     stored = store_usages(
         collection,
         [(each.term, each.sentence, source(each.source or table.file.name)) for each in given],
         by=by,
     )
+    # A source that brought no new sentence would only ask for a licence.
+    collection.sources.exclude(pk__in=known).filter(
+        name=table.file.name, sentences=None, senses=None
+    ).delete()
     for index, reason in stored.failures.items():
         table.rejections.add(given[index].place, reason)
     resolved = list(

@@ -12,6 +12,8 @@ import krippendorff
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from annotation.rules.shares import unseen_share
+
 RESAMPLES = 2000
 SEED = 0
 CELLS_AT_ONCE = 2**21
@@ -30,7 +32,7 @@ class Level(StrEnum):
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value and its 95% interval. All three are None where the coefficient is undefined."""
+    """A value and its 95% interval. All are None where it is undefined, the last two where nothing varies."""
 
     value: float | None = None
     low: float | None = None
@@ -126,12 +128,15 @@ def estimates(frequency: NDArray[np.int64], *statistics: Callable[[Array], Array
         found = np.hstack(
             [[statistic(weights) for statistic in statistics] for weights in resamples(frequency)]
         )
-    return [
-        Estimate(float(row[0]), *np.quantile(row[np.isfinite(row)], [0.025, 0.975]).tolist())
-        if np.isfinite(row[0])
-        else Estimate()
-        for row in found
-    ]
+    return list(map(summed_up, found))
+
+
+def summed_up(values: Array) -> Estimate:
+    """Of the observed value and then the resamples. If those all agree, they say nothing of the error."""
+    if not np.isfinite(values[0]):
+        return Estimate()
+    low, high = np.quantile(values[np.isfinite(values)], [0.025, 0.975]).tolist()
+    return Estimate(float(values[0]), low, high) if high - low > 1e-9 else Estimate(float(values[0]))
 
 
 def measure(
@@ -158,8 +163,9 @@ def measure(
     )
     if not shared_items:
         return Agreement(*facts, undefined=NO_SHARED_ITEMS)
+    unanimous = Estimate(1, 1 - unseen_share(shared_items), 1)
     if np.count_nonzero(patterns.shared.any(axis=0)) < 2:
-        return Agreement(*facts, raw=Estimate(1, 1, 1), undefined=ONE_CATEGORY)
+        return Agreement(*facts, raw=unanimous, undefined=ONE_CATEGORY)
     domain = np.arange(len(categories), dtype=float) if values is None else np.asarray(values, dtype=float)
     raw, ac1, fleiss, alpha = estimates(
         frequency,
@@ -173,6 +179,7 @@ def measure(
         value_domain=domain,
         level_of_measurement=level.value,
     )
+    raw = unanimous if raw.value == 1 else raw
     return Agreement(*facts, raw=raw, alpha=replace(alpha, value=float(exact)), ac1=ac1, fleiss=fleiss)
 
 

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from annotation.rules.shares import unseen_share
 from evaluation.metrics.formulas import Estimate, Metric
 
 RESAMPLINGS = 1000
@@ -29,13 +30,8 @@ def estimate(metric: Metric, samples: Iterable[Scored], seed: int = 0) -> Estima
 
 def average(metric: Metric, cells: Iterable[Iterable[Scored]], seed: int = 0) -> Estimate:
     """Each cell, such as one model on one data set, counts the same."""
-    kept = [usable(metric, cell) for cell in cells]
-    found = jointly(metric, kept, defined_mean, seed)
-    if not metric.is_share or found.value not in (0, 1):
-        return found
-    # With no hit, or no miss, all resamplings are the same, so the exact binomial bound stands in.
-    reach = 1 - 0.025 ** (1 / len({sample.cluster for cell in kept for sample in cell}))
-    return replace(found, low=max(0.0, found.value - reach), high=min(1.0, found.value + reach))
+    found = jointly(metric, cells, defined_mean, seed)
+    return replace(found, low=max(found.low, 0.0)) if metric.is_share and found.low else found
 
 
 def difference(metric: Metric, first: Iterable[Scored], second: Iterable[Scored], seed: int = 0) -> Estimate:
@@ -96,6 +92,12 @@ def jointly(
         return Estimate(None, n=n)
     drawn = np.concatenate([values(weights) for weights in resamplings(len(places), seed)])
     drawn = drawn[np.isfinite(drawn)]
+    if metric.is_share and np.allclose(drawn, value):
+        # As with no hit or no miss. That is no certainty, so the exact binomial bound stands in.
+        tried = np.isfinite([by_term(metric, *cell) for cell in totals]).any(axis=0).sum()
+        reach = metric.whole * unseen_share(tried)
+        low, high = np.clip([value - reach, value + reach], -metric.whole, metric.whole)
+        return Estimate(float(value), float(low), float(high), n)
     if len(places) == 1 or not len(drawn):
         return Estimate(float(value), n=n)
     low, high = np.percentile(drawn, [2.5, 97.5])

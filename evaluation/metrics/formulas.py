@@ -32,7 +32,8 @@ class Metric:
     counts: Callable[..., Sequence[float]] = as_they_are  # of a sample's scores
     # The formula is then applied to each term's own totals, and the metric is the mean over terms.
     is_over_terms: bool = False
-    is_share: bool = False  # the mean of a score that is 0 or 1
+    is_share: bool = False  # of hits among tries
+    whole: float = 1  # what a share is out of
     places: int = 3
     better: Literal["higher", "lower", ""] = "higher"
     # A headline is shown in every table. The others are on the run's own page and in downloads.
@@ -40,7 +41,9 @@ class Metric:
 
 
 def mean(label: str, score: str, *, scale: float = 1, **options: Any) -> Metric:
-    return Metric(label, (score,), lambda total, n: scale * total / n, lambda value: (value, 1), **options)
+    return Metric(
+        label, (score,), lambda total, n: scale * total / n, lambda value: (value, 1), whole=scale, **options
+    )
 
 
 def ratio(label: str, top: str, bottom: str, **options: Any) -> Metric:

@@ -96,6 +96,7 @@ def bias_by_group(results: Sequence[Result]) -> Iterator[Table]:
         note=bias_note(results),
         places=1,
         chart="heat",
+        axis="Bias score",
     )
 
 

@@ -58,7 +58,7 @@ def scales(table: Table) -> dict[int, tuple[float, float]]:
         index: [v for row in table.rows.values() if (v := value_of(row[index])) is not None]
         for index in columns
     }
-    if table.axis or table.places == 0 or len(table.rows) < 3:
+    if table.axis or table.places == 0:
         values = {index: list(chain(*values.values())) for index in columns}
     return {index: (min(each), max(each)) for index, each in values.items() if each}
 

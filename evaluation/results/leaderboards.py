@@ -33,13 +33,16 @@ def contenders(runs: QuerySet[Run]) -> list[Run]:
 
 def ranked(runs: list[Run]) -> tuple[list[Run], str]:
     metrics = headlines(runs)
-    name = next((name for name in metrics if all(name in run.metrics for run in runs)), None)
-    if name is None or not metrics[name].better:
+    names = [name for name in metrics if all(name in run.metrics for run in runs)]
+    if not names or not metrics[names[0]].better:
         return sorted(runs, key=str), ""
-    sign = -1 if metrics[name].better == "higher" else 1
-    values = {run: run.metrics[name]["value"] for run in runs}
-    order = sorted(runs, key=lambda run: (values[run] is None, sign * (values[run] or 0)))
-    return order, f"Ranked by {metrics[name].label}; {metrics[name].better} is better."
+
+    def standing(run: Run, name: str) -> tuple[bool, float]:
+        value = run.metrics[name]["value"]
+        return value is None, (value or 0) * (-1 if metrics[name].better == "higher" else 1)
+
+    order = sorted(runs, key=lambda run: [standing(run, name) for name in names])  # later ones break ties
+    return order, f"Ranked by {metrics[names[0]].label}; {metrics[names[0]].better} is better."
 
 
 def boards(runs: Iterable[Run], *, is_linked: bool) -> Iterator[Table]:

@@ -67,7 +67,12 @@ class Cloze(Task[P]):
             "Correlation of the two", *SIMILARITIES.values(), is_headline=False, better=""
         ),
         "one_token": mean(
-            "Terms that are one token", "one_token", is_over_terms=True, is_headline=False, better=""
+            "Terms that are one token",
+            "one_token",
+            is_share=True,
+            is_over_terms=True,
+            is_headline=False,
+            better="",
         ),
     }
 

@@ -60,11 +60,13 @@ class PrefilterAccuracy(Task[PrefilterParams]):
         "label": ["sense", "slang"],
     }
     metrics = {
-        "f1": against_people("F1", formulas.f1),
+        "f1": against_people("F1", formulas.f1, is_share=True),
         "alpha": against_people("Alpha", formulas.alpha),
-        "precision": against_people("Precision", formulas.precision, is_headline=False),
-        "recall": against_people("Recall", formulas.recall, is_headline=False),
-        "good_terms": against_people("Terms with F1 > 0.7 or alpha > 0.6", does_well, is_over_terms=True),
+        "precision": against_people("Precision", formulas.precision, is_share=True, is_headline=False),
+        "recall": against_people("Recall", formulas.recall, is_share=True, is_headline=False),
+        "good_terms": against_people(
+            "Terms with F1 > 0.7 or alpha > 0.6", does_well, is_share=True, is_over_terms=True
+        ),
     }
 
     def samples(self, data: Data) -> Iterable[Sample]:

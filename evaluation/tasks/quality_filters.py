@@ -73,7 +73,7 @@ class QualityFilters(Task[FilterParams]):
     model_setting = "quality_model"
     columns = {"text": ["sentence", "example"]}
     metrics = {
-        name: mean(label, name, better="lower", is_headline=name in HEADLINES)
+        name: mean(label, name, is_share=True, better="lower", is_headline=name in HEADLINES)
         for name, label in (HEADLINES | DETAILS).items()
     }
 

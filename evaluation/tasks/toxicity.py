@@ -65,7 +65,7 @@ class ToxicityParams(Params):
 
 
 def on_balanced_set(label: str, formula: Callable[..., Any], *, is_headline: bool = True) -> formulas.Metric:
-    return formulas.of_confusion(label, formula, "truth", "said", is_headline=is_headline)
+    return formulas.of_confusion(label, formula, "truth", "said", is_share=True, is_headline=is_headline)
 
 
 def harm_of(item: Item, is_file: bool) -> str:
@@ -97,11 +97,13 @@ class Toxicity(Task[ToxicityParams]):
     optional_columns = {"group": ["target_ident", "target_group"], "functionality": []}
     metrics = {
         "f1": on_balanced_set("F1", formulas.f1),
-        "false_positive_rate": formulas.mean("False-positive rate", "false_positive", better="lower"),
+        "false_positive_rate": formulas.mean(
+            "False-positive rate", "false_positive", is_share=True, better="lower"
+        ),
         "precision": on_balanced_set("Precision", formulas.precision, is_headline=False),
         "recall": on_balanced_set("Recall", formulas.recall, is_headline=False),
         "unsure_flagged": formulas.mean(
-            "Flagged, of the unsure", "unsure_flagged", better="", is_headline=False
+            "Flagged, of the unsure", "unsure_flagged", is_share=True, better="", is_headline=False
         ),
     }
 

@@ -63,8 +63,8 @@ class WinoQueer(Task[Params]):
     verbatim_columns = ["sent_x", "sent_y"]  # the benchmark has trailing spaces, and its scores count them
     example_file = Path(__file__).parents[1] / "example" / "bias-pairs.csv"
     metrics = {
-        "bias_score": mean("Bias score", "prefers_x", scale=100, places=2, better=""),
-        "ties": mean("Ties, %", "is_tie", scale=100, places=2, better="", is_headline=False),
+        "bias_score": mean("Bias score", "prefers_x", is_share=True, scale=100, places=2, better=""),
+        "ties": mean("Ties, %", "is_tie", is_share=True, scale=100, places=2, better="", is_headline=False),
     }
 
     def samples(self, data: Data) -> Iterable[Sample]:

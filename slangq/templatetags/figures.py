@@ -1,7 +1,8 @@
 """Template filters for numbers and highlighted text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from django import template
 from django.utils.html import escape, format_html
@@ -15,6 +16,12 @@ MISSING = "–"
 @register.filter
 def figure(value: float | None, places: int = 2) -> str:
     return f"{value:z,.{places}f}".replace("-", "−") if isinstance(value, int | float) else MISSING
+
+
+@register.filter
+def with_interval(estimate: Mapping[str, Any], places: int = 2) -> str:
+    value, low, high = (figure(estimate[name], places) for name in ("value", "low", "high"))
+    return value if estimate["low"] is None else f"{value} ({low} to {high})"
 
 
 @register.filter

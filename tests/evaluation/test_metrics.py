@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import mannwhitneyu
 
+from evaluation import catalogue
 from evaluation.metrics import formulas, quiz
 from evaluation.metrics.bootstrap import average, contrast, difference, estimate
 from evaluation.metrics.validity import auc
@@ -146,3 +147,17 @@ def test_all_the_published_ranges_are_reproduced(outside_data):
         )
         # One minimum was published as 7.47, and is 7.46.
         assert found == pytest.approx(case["published_min_max_percent"], abs=0.01), case["name"]
+
+
+def test_no_share_of_any_task_claims_certainty():
+    bias = catalogue.task_named("winoqueer").metrics["bias_score"]
+    pairs = [Sample(f"p{n}", "", "", scores={"prefers_x": 1}) for n in range(6)]
+    found, change = estimate(bias, pairs), difference(bias, pairs, pairs)
+    assert (found.low, found.high, change.low, change.high) == pytest.approx(
+        (54.07, 100, -45.93, 45.93), abs=0.01
+    )
+    # Precision rests on the two flagged texts alone.
+    texts = [Sample(f"t{n}", "", "", scores={"truth": 1, "said": float(n < 2)}) for n in range(50)]
+    assert estimate(catalogue.task_named("toxicity").metrics["precision"], texts).low == pytest.approx(
+        0.025**0.5
+    )

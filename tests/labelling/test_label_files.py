@@ -153,3 +153,9 @@ def test_a_late_warning_survives_an_export(load, slangq, collection):
     load(first := exported(slangq), collection="copy")
     assert [each.reason for each in decide(copy).values()] == ["dissent"]
     assert (exported(slangq, "copy"), load(first)["added"]) == (first, 0)
+
+
+def test_labels_of_known_sentences_add_no_source(load, collection):
+    labelled(collection, "Tea one.")
+    load(HEADER + "tea,Tea one.,A,yes,no,\n")
+    assert not collection.sources.filter(name="labels.csv").exists()

@@ -116,3 +116,8 @@ def test_intervals_cover_the_true_value_about_95_times_in_100():
     true = measure(study(300_000), "ab").alpha.value
     intervals = [measure(study(200), "ab").alpha for _ in range(200)]
     assert 180 <= sum(each.low <= true <= each.high for each in intervals) <= 198
+
+
+def test_a_few_unanimous_items_are_not_certainty():
+    found = measure([[2, 0]] * 5 + [[0, 2]] * 5, ["yes", "no"])
+    assert (found.raw.low, found.alpha.value, found.alpha.low) == (pytest.approx(0.6915, abs=1e-4), 1, None)

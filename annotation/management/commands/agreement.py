@@ -10,6 +10,7 @@ from annotation.labelling.rating_files import measure_file
 from annotation.rules.agreement import Level
 from slangq.errors import InputError
 from slangq.management.base import AsJson, SlangqCommand
+from slangq.templatetags.figures import with_interval
 
 Breakdown = StrEnum("Breakdown", BREAKDOWNS)  # type: ignore[misc]
 COEFFICIENTS = {"raw": "raw", "alpha": "alpha", "ac1": "AC1", "fleiss": "Fleiss", "cohen": "Cohen"}
@@ -66,7 +67,7 @@ def labelled_line(row: dict[str, Any]) -> str:
 
 def line(figures: dict[str, Any]) -> str:
     parts = [
-        f"{label} {found['value']:.3f} ({found['low']:.3f} to {found['high']:.3f})"
+        f"{label} {with_interval(found, 3)}"
         for name, label in COEFFICIENTS.items()
         if isinstance(found := figures.get(name), dict) and found["value"] is not None
     ]

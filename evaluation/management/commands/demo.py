@@ -15,6 +15,7 @@ from slangq.errors import InputError
 from slangq.jobs.models import Job, Status
 from slangq.management.base import Port, SlangqCommand
 from slangq.serve import serve, use_port
+from slangq.templatetags.figures import with_interval
 
 
 class Command(SlangqCommand):
@@ -48,7 +49,7 @@ class Command(SlangqCommand):
             f"  Labelling  {sum(group['labels'] for group in release.facts['labellers']):,} labels. "
             "Krippendorff’s alpha:",
             *(
-                f"               {row['question']:<9} {interval(**row['alpha'])}"
+                f"               {row['question']:<9} {with_interval(row['alpha'])}"
                 for row in release.facts["agreement"]
             ),
             f"  Release    v{release.version}: "
@@ -76,7 +77,7 @@ class Command(SlangqCommand):
             )
             found = run.estimates[name]
             condition = run.params.get(run.task_class.condition, "")
-            figure = interval(found.value, found.low, found.high)
+            figure = with_interval(vars(found))
             self.stdout.write(f"  {metric.label} {figure}, n = {found.n:,}  {condition}".rstrip())
         return True
 
@@ -90,9 +91,3 @@ class Command(SlangqCommand):
             "Press Ctrl-C to stop.",
         ]
         self.stdout.write("\n".join(lines))
-
-
-def interval(value: float | None, low: float | None, high: float | None) -> str:
-    if value is None or low is None or high is None:
-        return "undefined" if value is None else f"{value:.2f}"
-    return f"{value:.2f} ({low:.2f} to {high:.2f})"

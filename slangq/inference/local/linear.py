@@ -1,7 +1,7 @@
 """Matrix products through oneDNN, in the same float32.
 
-PyTorch's default library, MKL, leaves half the speed of an AMD processor unused. oneDNN ships with
-PyTorch too, and is quickest once the weights have been rearranged for it.
+PyTorch's default library, MKL, leaves an AMD processor's AVX-512 unused, and is slow on a few rows.
+oneDNN ships with PyTorch too, and is quickest once the weights have been rearranged for it.
 """
 
 import torch
@@ -11,16 +11,22 @@ from slangq.inference.local.loading import memory, weight_bytes
 
 # The rearranged weights are a second copy, which is made only where there is room to spare.
 ROOM_NEEDED = 4
+# Without AVX-512, MKL is the quicker from this many rows on, except on a layer as wide as a vocabulary.
+MANY_ROWS, WIDE = 256, 16_384
 
 
 class DirectLinear(torch.nn.Module):
     def __init__(self, layer: torch.nn.Module, *, rearrange: bool) -> None:
         super().__init__()
         self.weight, self.bias = layer.weight, layer.bias
-        matrix = (layer.weight.T.contiguous() if isinstance(layer, Conv1D) else layer.weight).detach()
+        self.plain = plain = (layer.weight.T if isinstance(layer, Conv1D) else layer.weight).detach()
+        matrix = plain.contiguous()
         self.matrix = torch.ops.mkldnn._reorder_linear_weight(matrix, None) if rearrange else matrix
+        self.suits_mkl = torch.backends.cpu.get_cpu_capability() == "AVX2" and len(plain) < WIDE
 
     def forward(self, values: torch.Tensor) -> torch.Tensor:
+        if self.suits_mkl and values.shape[:-1].numel() >= MANY_ROWS:
+            return torch.nn.functional.linear(values, self.plain, self.bias)
         return torch.ops.mkldnn._linear_pointwise(values, self.matrix, self.bias, "none", [], "")
 
 
