@@ -127,7 +127,8 @@ def main():
     assert finished == {OVERLAP: 400}, finished
     rate, spread = together(study, 20_000, SECONDS)
     assert max(spread) == OVERLAP
-    times = {items: alone(study, items) for items in (20_000, 200_000)}
+    sizes = (20_000, 200_000) if connection.vendor == "sqlite" else (20_000,)
+    times = {items: alone(study, items) for items in sizes}
     SITE.stop()
 
     theirs = potato(20_000, 32)

@@ -133,6 +133,7 @@ def filters(results: Sequence[Result]) -> Iterator[Table]:
             note="Gopher’s 50-word minimum is left out, as it drops every short sentence.",
             places=2,
             chart="heat",
+            axis="Share dropped",
         )
 
 

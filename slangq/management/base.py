@@ -79,7 +79,7 @@ class SlangqCommand(TyperCommand):
             return
         for name, value in result.items():
             for each in value if isinstance(value, list) else [value]:
-                shown = f"{each:,}" if type(each) is int else each
+                shown = f"{each:,}" if type(each) is int else "–" if each is None else each
                 self.stdout.write(f"{name.replace('_', ' ')}: {shown}")
 
     def say(self, progress: str) -> None:
