@@ -10,7 +10,7 @@ from django.db.models.functions import Length
 
 from annotation.assistance import asking, asking_steps, profile_of
 from annotation.corpus.duplicates import near_duplicates, ungroup
-from annotation.models.corpus import Usage
+from annotation.models.corpus import Usage, UsageQuerySet
 from annotation.models.lexicon import Sense, Term
 from annotation.prompts import Wording, current_prompts
 from annotation.rules import prefilter as rules
@@ -74,7 +74,7 @@ class Questions:
         ]
 
 
-def usages_by_term(collection: Collection | None) -> QuerySet[Usage]:
+def usages_by_term(collection: Collection | None) -> UsageQuerySet:
     """All of the collection's, asked for so that the database can count them from one index."""
     return Usage.objects.filter(term__in=Term.objects.filter(collection=collection))
 

@@ -87,12 +87,12 @@ def import_labels(work: Work) -> None:
 def with_senses(collection: Collection, table: Table, pairs: list[tuple[Any, FileLabel]]) -> Iterator[Label]:
     terms = dict(collection.usages.values_list("pk", "term"))
     offered = defaultdict(list)
-    for term, *sense in (
+    for term, pk, number, definition in (
         Sense.objects.slang()
         .filter(term__collection=collection)
         .values_list("term", "pk", "number", "definition")
     ):
-        offered[term].append(sense)
+        offered[term].append((pk, number, definition))
 
     @cache
     def resolve(term: int, said: str) -> str:
