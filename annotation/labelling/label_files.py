@@ -65,6 +65,11 @@ def word(text: str) -> str:
     return WORDS.get(folded(text), folded(text))
 
 
+def yes_or_no(text: str) -> str:
+    """As `word`, for a question where "1" cannot be a sense's number."""
+    return YES if (said := word(text)) == "1" else said
+
+
 def labels_in(table: Table, question: str = "") -> Iterator[FileLabel]:
     """What is wrong with a row goes to the table's rejections.
 
@@ -93,10 +98,8 @@ def labels_in(table: Table, question: str = "") -> Iterator[FileLabel]:
 
 
 def checked(row: Row, who: str, answers: dict[str, str]) -> FileLabel:
-    sense, harm, in_group = (word(answers.get(name, "")) for name in QUESTIONS)
-    harm, in_group, counted = (
-        YES if each == "1" else each for each in (harm, in_group, word(row["counted"]))
-    )
+    sense, counted = word(answers.get("sense", "")), yes_or_no(row["counted"])
+    harm, in_group = (yes_or_no(answers.get(name, "")) for name in ("harm", "in_group"))
     role = row["role"].casefold() or (ADJUDICATOR if who == ADJUDICATION else "")
     nature = row["nature"].casefold()
     label = FileLabel(

@@ -49,10 +49,8 @@ def import_labels(work: Work) -> None:
         work.report(table.file.share / 2)
     if not given and not table.rejections.count:
         raise table.file.error("there are no labels in it.")
-    source, known = (
-        cache(partial(source_named, collection)),
-        list(collection.sources.values_list("pk", flat=True)),
-    )
+    source = cache(partial(source_named, collection))
+    known = list(collection.sources.values_list("pk", flat=True))
     stored = store_usages(
         collection,
         [(each.term, each.sentence, source(each.source or table.file.name)) for each in given],

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from annotation.corpus.adoption import store_usages
 from annotation.labelling.decisions import concerns
 from annotation.labelling.harm import heed_adopted
-from annotation.labelling.label_files import folded, quoted, word
+from annotation.labelling.label_files import folded, quoted, word, yes_or_no
 from annotation.lexicon import entries as lexicon
 from annotation.lexicon.importing import add_entries
 from annotation.lexicon.jobs import discard_file
@@ -93,7 +93,7 @@ def checked(row: Row) -> Given:
     if fault := entry.fault():
         raise InputError(*fault)
     kind = word(row["kind"])
-    harm, in_group = (YES if (answer := word(row[name])) == "1" else answer for name in ("harm", "in_group"))
+    harm, in_group = yes_or_no(row["harm"]), yes_or_no(row["in_group"])
     for column, value, allowed in [
         ("kind", kind, set(KINDS)),
         ("harm", harm, set(CONCERNS)),

@@ -6,23 +6,17 @@ from typing import Any
 from django.db.models import Count
 
 from annotation.corpus import funnel
-from annotation.models.labelling import Assignment, Purpose, State, Verdict
+from annotation.models.labelling import Verdict
 from slangq.accounts.models import Collection
 
 
 def facts_about(collection: Collection) -> dict[str, Any]:
     from annotation.labelling.agreement import Study  # brings numpy, which commands start without
 
-    labels = Assignment.objects.filter(
-        annotator__collection=collection,
-        item__usage__isnull=False,
-        item__purpose=Purpose.WORK,
-        state=State.ANSWERED,
-    )
-    labellers = labels.values_list("annotator__nature", "annotator__is_volunteer").annotate(
+    study, counts = Study(collection), vars(funnel.total(funnel.by_source(collection)))
+    labellers = study.votes.values_list("annotator__nature", "annotator__is_volunteer").annotate(
         Count("annotator", distinct=True), Count("pk")
     )
-    study, counts = Study(collection), vars(funnel.total(funnel.by_source(collection)))
     return {
         "funnel": [
             [label, counts[name]]

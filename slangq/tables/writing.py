@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
 from typing import Any
 
 import orjson
+
+from slangq.bulk import batched
 
 ROWS_A_CHUNK = 1000
 # A spreadsheet would run such a cell, so it gets an apostrophe in front, which the reader takes off again.
@@ -21,7 +22,7 @@ def csv_chunks(header: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iter
     writer = csv.writer(buffer)
     writer.writerow(map(as_cell, header))
     yield buffer.getvalue().encode("utf-8-sig")
-    for chunk in in_chunks(rows):
+    for chunk in batched(rows, ROWS_A_CHUNK):
         buffer.seek(0)
         buffer.truncate()
         columns = [as_cells([row.get(name) for row in chunk]) for name in header]
@@ -30,14 +31,8 @@ def csv_chunks(header: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iter
 
 
 def jsonl_chunks(rows: Iterable[Any]) -> Iterator[bytes]:
-    for chunk in in_chunks(rows):
+    for chunk in batched(rows, ROWS_A_CHUNK):
         yield b"\n".join(map(orjson.dumps, chunk)) + b"\n"
-
-
-def in_chunks(rows: Iterable[Any], size: int = ROWS_A_CHUNK) -> Iterator[list[Any]]:
-    rest = iter(rows)
-    while chunk := list(islice(rest, size)):
-        yield chunk
 
 
 def as_cells(column: list[Any]) -> Iterable[Any]:
