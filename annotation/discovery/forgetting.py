@@ -58,9 +58,12 @@ class Search(NamedTuple):
 
 
 def search(texts: set[str]) -> Search:
+    return Search(texts, parts_without(quoting(texts)))
+
+
+def parts_without(test: Test) -> set[int]:
     """This reads all kept text, so call it outside a transaction."""
-    quotes = quoting(texts)
-    return Search(texts, {part.pk for part in one_by_one(KeptPart.objects.all()) if not holds(part, quotes)})
+    return {part.pk for part in one_by_one(KeptPart.objects.all()) if not holds(part, test)}
 
 
 def sentences_of(collection: Collection) -> Iterable[tuple[int, str]]:

@@ -58,9 +58,12 @@ def take_down_texts(
     collection: Collection, texts: Sequence[str], *, by: User, granted: TakedownRequest | None = None
 ) -> Removal:
     """Delete the sentences, whatever holds them, and their labels. Fingerprints stay, to keep them out."""
-    # Discovery may have kept gigabytes, which are read before anything is locked.
-    sought = {*texts, *traces_of(collection, texts).texts()}
-    return delete_texts(collection, texts, forgetting.search(sought), by, granted)
+    return delete_texts(collection, texts, search_kept_text(collection, texts), by, granted)
+
+
+def search_kept_text(collection: Collection, texts: Many[str]) -> forgetting.Search:
+    """Discovery may have kept gigabytes, which are read before anything is locked."""
+    return forgetting.search({*texts, *traces_of(collection, texts).texts()})
 
 
 @transaction.atomic

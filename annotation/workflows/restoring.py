@@ -1,5 +1,7 @@
 """A backup may be older than a takedown, a "harmful" verdict or the withdrawal of a release."""
 
+from functools import partial
+
 from django.db import transaction
 
 from annotation.discovery import forgetting
@@ -10,7 +12,7 @@ from annotation.models.releases import Release, ReleaseItem
 from annotation.releases import holds, kept_downloads, ledger, surroundings
 from annotation.releases.freezing import revise
 from annotation.releases.publishing import WithdrawalOptions, withdraw
-from annotation.releases.takedowns import take_down_texts
+from annotation.releases.takedowns import delete_texts, search_kept_text
 from annotation.rules.gate import Reason
 from annotation.rules.quoting import holds_any
 from slangq.accounts.credentials import command_line_user
@@ -34,24 +36,28 @@ def repeat_takedowns(noted: ledger.Ledger) -> int:
     return count
 
 
-@transaction.atomic
 def take_down_again(collection: Collection, was_harmful: dict[int, bool]) -> int:
-    """Only fingerprints are known, so all the text is read to find them."""
+    """Only fingerprints are known, so all the text is read to find them, before anything is locked."""
     marks = set(was_harmful)
-    Withdrawal.objects.bulk_create(
-        Withdrawal(collection=collection, fingerprint=mark, was_harmful=was_harmful[mark]) for mark in marks
-    )
+    is_taken_down = partial(holds_any, fingerprints=marks)
     texts = {
         text
         for rows in (collection.sentences.all(), Example.objects.filter(source__collection=collection))
         for text in rows.values_list("text", flat=True).iterator(BATCH)
-        if holds_any(text, marks)
+        if is_taken_down(text)
     }
-    if texts:
-        take_down_texts(collection, sorted(texts), by=command_line_user())
-    kept = forgetting.forget(collection, lambda text: holds_any(text, marks))
-    for release in surroundings.clear_fingerprints(collection, marks):
-        revise(release)
+    kept_text = search_kept_text(collection, texts) if texts else None
+    clear_parts = forgetting.parts_without(is_taken_down)
+    with transaction.atomic():
+        Withdrawal.objects.bulk_create(
+            Withdrawal(collection=collection, fingerprint=mark, was_harmful=was_harmful[mark])
+            for mark in marks
+        )
+        if kept_text:
+            delete_texts(collection, sorted(texts), kept_text, command_line_user(), None)
+        kept = forgetting.forget(collection, is_taken_down, clear_parts)
+        for release in surroundings.clear_fingerprints(collection, marks):
+            revise(release)
     return len(texts) or kept
 
 

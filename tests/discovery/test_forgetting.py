@@ -44,8 +44,9 @@ def test_a_takedown_reaches_sentences_kept_text_and_later_runs(collection, curat
         assert (found["hunty"].documents, found["hunty"].authors, "zorp" in found) == (3, 3, False)
 
 
+@pytest.mark.parametrize("is_restoring", [False, True])
 def test_only_the_parts_that_hold_it_are_read_under_the_lock(
-    collection, curator, rows, tmp_path, monkeypatch
+    collection, curator, rows, tmp_path, monkeypatch, is_restoring
 ):
     other = factories.collection("other")
     discover(factories.member(other, "curator", "theirs"), other, dump(tmp_path, posts(seed=1), "b.jsonl"))
@@ -58,7 +59,10 @@ def test_only_the_parts_that_hold_it_are_read_under_the_lock(
         return unpacked(content)
 
     monkeypatch.setattr(forgetting, "unpacked", noted)
-    take_down_quoted(collection, TakedownOptions(quote=SECRET), by=curator)
+    if is_restoring:
+        take_down_again(collection, {fingerprint(SECRET): False})
+    else:
+        take_down_quoted(collection, TakedownOptions(quote=SECRET), by=curator)
     assert locked == [bytes(holding)]
     assert "landlord" not in stored_text()
 
