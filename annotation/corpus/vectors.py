@@ -1,7 +1,7 @@
 """Embedding each usage and definition once, for the sense model."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,17 +33,18 @@ def unread_usages(collection: Collection | None) -> QuerySet[Usage]:
     return Usage.objects.filter(collection=collection, vector=None)
 
 
-def definitions_of(collection: Collection) -> Iterator[tuple[int, Marked, int | None]]:
-    """Of the terms that have usages: each sense's id and text, and the digest of what is embedded for it."""
-    senses = Sense.objects.current().filter(term__in=collection.usages.values("term")).exclude(definition="")
+def definitions_of(usages: QuerySet[Usage]) -> Iterator[tuple[int, Marked, int | None]]:
+    """Of these usages' terms: each sense's id and text, and the digest of what is embedded for it."""
+    senses = Sense.objects.current().filter(term__in=usages.values("term")).exclude(definition="")
     for pk, headword, text, stored in senses.values_list(
         "pk", "term__headword", "definition", "vector__digest"
     ):
         yield pk, definition_window(headword, text), stored
 
 
-def unread_definitions(collection: Collection) -> dict[int, Marked]:
-    return {pk: text for pk, text, stored in definitions_of(collection) if stored != digest(text.text)}
+def unread_definitions(collection: Collection, terms: Sequence[int] | None = None) -> dict[int, Marked]:
+    usages = collection.usages.all() if terms is None else Usage.objects.filter(term__in=terms)
+    return {pk: text for pk, text, stored in definitions_of(usages) if stored != digest(text.text)}
 
 
 def embed_usages(work: Work, encoder: Encoder, ids: list[int]) -> None:

@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from annotation.labelling.consensus.evidence import load_evidence
+from annotation.models.corpus import Usage
 from annotation.rules.consensus import NONE, is_slang
 from slangq.accounts.models import Collection
 
@@ -12,9 +15,9 @@ class SoFar(NamedTuple):
     split: dict[int, list[int]]  # most call these slang, but differ on the sense: each slang vote's
 
 
-def labels_so_far(collection: Collection) -> SoFar:
+def labels_so_far(collection: Collection, usages: QuerySet[Usage] | None = None) -> SoFar:
     found = SoFar({}, {})
-    for usage, evidence in load_evidence(collection).items():
+    for usage, evidence in load_evidence(collection, usages).items():
         sense = evidence._replace(needed=1).labels.sense
         if is_slang(sense) or sense == NONE:
             found.senses[usage] = None if sense == NONE else int(sense)

@@ -54,13 +54,14 @@ def keep_trained(collection: Collection) -> bool:
 
 
 class Lexicon:
-    """Each term's senses, with the vectors of their definitions."""
+    """Each term's senses, with the vectors of their definitions. `terms` are all of them by default."""
 
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Collection, terms: list[int] | None = None) -> None:
         self.slang: dict[int, dict[int, Any]] = defaultdict(dict)
         self.ordinary: dict[int, dict[int, Any]] = defaultdict(dict)
-        outdated = unread_definitions(collection)
+        outdated = unread_definitions(collection, terms)
         senses = Sense.objects.current().filter(term__collection=collection).order_by("number")
+        senses = senses if terms is None else senses.filter(term__in=terms)
         for pk, term, is_ordinary, text, values in senses.values_list(
             "pk", "term", "is_ordinary", "definition", "vector__values"
         ):

@@ -50,9 +50,9 @@ def sense_of(fitting: list[int], labels: list[int | None], ordinary: set[int]) -
 
 
 def group_terms(work: Work) -> None:
-    collection = work.collection
-    lexicon, decided = Lexicon(collection), labels_so_far(collection).senses
-    for term, (ids, vectors) in vectors_by_term(Usage.objects.filter(term__in=work.payload)).items():
+    collection, usages = work.collection, Usage.objects.filter(term__in=work.payload)
+    lexicon, decided = Lexicon(collection, work.payload), labels_so_far(collection, usages).senses
+    for term, (ids, vectors) in vectors_by_term(usages).items():
         groups, typicality = rules.group_usages(vectors)
         defined = {pk: each for pk, each in (lexicon.slang[term] | lexicon.ordinary[term]).items() if each}
         fitting = rules.fitting_definitions(
