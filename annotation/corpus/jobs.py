@@ -14,6 +14,7 @@ from uuid import uuid4
 
 import msgspec
 from django.db.models import Max
+from django.utils import timezone
 
 from annotation.corpus import reading
 from annotation.corpus.cores import Cores
@@ -23,7 +24,7 @@ from annotation.corpus.readers.base import Batch, Document
 from annotation.corpus.readers.folders import files_in, is_archive, unpack
 from annotation.corpus.reading import GivenFile
 from annotation.corpus.storing import BATCH, UsageWriter
-from annotation.corpus.summaries import FileSummary
+from annotation.corpus.summaries import FileSummary, Sought
 from annotation.corpus.tallies import record_file
 from annotation.lexicon.sources import file_key, import_into, source_named
 from annotation.lexicon.spellings import matcher_for
@@ -96,12 +97,13 @@ def groups_of_files(job: Job) -> Iterator[list[int]]:
             group, size = [], 0
 
 
-def newest_term(collection: Collection) -> int:
-    return collection.terms.aggregate(newest=Max("pk"))["newest"] or 0
+def sought_now(collection: Collection) -> Sought:
+    """Call it before making the matcher, so that a term edited in between is taken to be uncounted."""
+    return Sought(collection.terms.aggregate(newest=Max("pk", default=0))["newest"], timezone.now())
 
 
 def read_files(work: Work) -> None:
-    options, newest = MiningOptions(**work.job.params["options"]), newest_term(work.collection)
+    options, sought = MiningOptions(**work.job.params["options"]), sought_now(work.collection)
     miner = Miner(matcher_for(work.collection, for_mining=True), options)
 
     def read(write: reading.Write, scratch: Path) -> list[FileSummary]:
@@ -109,7 +111,7 @@ def read_files(work: Work) -> None:
         with Cores(miner) as cores:
             summaries = reading.read_files(files, cores, write)
         for given, summary in zip(files, summaries, strict=True):
-            summary.key, summary.newest_term = file_key(UserFile(given.path)) if summary.source else 0, newest
+            summary.key, summary.sought = file_key(UserFile(given.path)) if summary.source else 0, sought
         return [*summaries, *archives]
 
     fill_spool(work, read)
@@ -302,7 +304,7 @@ def mine_examples(collection: Collection, *, by: User) -> Job:
 
 
 def read_examples(work: Work) -> None:
-    newest = newest_term(work.collection)
+    sought = sought_now(work.collection)
     miner, summaries = Miner(matcher_for(work.collection), MiningOptions()), []
     imports = list(
         Import.objects.filter(source__collection=work.collection, examples__isnull=False).distinct()
@@ -310,7 +312,7 @@ def read_examples(work: Work) -> None:
     for given_by in imports:
         # slangq 0.1 counted a source's examples under the key 0, which is its import's.
         key = given_by.key and digest(f"examples {given_by.key}")
-        summaries.append(FileSummary(source=given_by.source.name, key=key, newest_term=newest))
+        summaries.append(FileSummary(source=given_by.source.name, key=key, sought=sought))
         for texts in batched(list(given_by.examples.values_list("text", flat=True)), BATCH):
             batch = Batch(list(map(Document, texts)), len(texts), clean=str, is_whole=True)
             finds, counts = miner.mine(batch, given_by.pk)

@@ -1,5 +1,7 @@
 """What mining met, stored or not, as it adds up from a block to a file."""
 
+from datetime import datetime
+
 import msgspec
 
 
@@ -57,13 +59,24 @@ class Counts(msgspec.Struct, kw_only=True):
             self.tallies.setdefault(subreddit, Tally()).add(tally)
 
 
+class Sought(msgspec.Struct, frozen=True):
+    """The state of the lexicon that a file was searched with."""
+
+    newest_term: int = 0  # its id
+    at: datetime | None = None
+
+    def covers(self, term: int, forms_changed_at: datetime | None) -> bool:
+        is_current = not forms_changed_at or (self.at is not None and forms_changed_at < self.at)
+        return term <= self.newest_term and is_current
+
+
 class FileSummary(Counts):
     """What reading one file came to. One that could not be read has no source."""
 
     source: str = ""
     name: str = ""
     key: int = 0
-    newest_term: int = 0  # the id of the newest that was looked for
+    sought: Sought = Sought()
     rejected: int = 0
     problems: list[str] = []
     ignored: dict[str, list[str]] = {}  # sheets, columns and files

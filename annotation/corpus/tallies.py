@@ -20,7 +20,8 @@ def record_file(given_by: Import, summary: FileSummary, terms: dict[str, int]) -
             source_id=given_by.source_id,
             key=summary.key,
             subreddit=subreddit,
-            newest_term=summary.newest_term,
+            newest_term=summary.sought.newest_term,
+            sought_at=summary.sought.at,
             documents=summary.documents,
             left_out=summary.documents - tally.kept if subreddit else sum(summary.left_out.values()),
         )

@@ -4,13 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
 from pydantic import Field
 
 from annotation.corpus.undoing import delete_usages
 from annotation.lexicon import history
 from annotation.lexicon.entries import LONGEST_TERM
-from annotation.models.corpus import MinedFile, Usage
+from annotation.models.corpus import Usage
 from annotation.models.labelling import Item, Verdict
 from annotation.models.lexicon import Term
 from annotation.models.releases import ReleaseItem
@@ -80,8 +81,8 @@ def judge_forms(term: Term, options: FormOptions, *, by: User) -> Judged:
         raise InputError(f"“{min(unknown)}” is not ruled out.")
     old, term.ruled_out = term.ruled_out, sorted({*term.ruled_out, *out} - allowed)
     if term.ruled_out != old:
-        term.last_outdated_file = MinedFile.objects.aggregate(newest=Max("pk", default=0))["newest"]
-    term.save(update_fields=["ruled_out", "last_outdated_file"])
+        term.forms_changed_at = timezone.now()
+    term.save(update_fields=["ruled_out", "forms_changed_at"])
     history.record_differences(term, "", {"ruled-out forms": old}, {"ruled-out forms": term.ruled_out}, by=by)
     return remove_forms(term, out - allowed)
 

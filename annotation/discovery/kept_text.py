@@ -14,7 +14,7 @@ from annotation.corpus.mining import Miner
 from annotation.corpus.options import MiningOptions, SentenceOptions
 from annotation.corpus.readers.base import Batch, Document
 from annotation.corpus.reading import Write, mine_block
-from annotation.corpus.summaries import FileSummary, Tally
+from annotation.corpus.summaries import FileSummary, Sought, Tally
 from annotation.discovery.documents import packed, unpacked
 from annotation.discovery.options import DiscoveryOptions
 from annotation.discovery.survey import PartPlace
@@ -127,12 +127,12 @@ def read_kept_files(work: Work) -> None:
     if len(files) < len(work.payload):
         raise InputError("The kept text has changed meanwhile. Mine it again.")
     options = MiningOptions(**work.job.params["options"] | {"subreddits": files[0].subreddits})
-    newest, numbers = (
-        mining.newest_term(work.collection),
+    sought, numbers = (
+        mining.sought_now(work.collection),
         {file.pk: number for number, file in enumerate(files)},
     )
     parts = list(KeptPart.objects.filter(file__in=files).values_list("pk", "file", "is_whole"))
-    summaries = [summary_of(file, newest) for file in files]
+    summaries = [summary_of(file, sought) for file in files]
 
     def read(write: Write, scratch: Path) -> list[FileSummary]:
         tasks = (
@@ -154,9 +154,9 @@ def content_of(part: int) -> bytes:
     return bytes(content)
 
 
-def summary_of(file: KeptFile, newest_term: int) -> FileSummary:
+def summary_of(file: KeptFile, sought: Sought) -> FileSummary:
     summary = msgspec.convert(file.summary, FileSummary)
-    summary.source, summary.newest_term = file.given_by.source.name, newest_term  # it may have been renamed
+    summary.source, summary.sought = file.given_by.source.name, sought  # it may have been renamed
     summary.tallies = {} if file.subreddits else {"": Tally()}
     return summary
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
+from django.utils import timezone
 
 from annotation.lexicon import history
 from annotation.lexicon.entries import Entry, Meaning, distinct_variants, one_line, wording_key
@@ -61,8 +62,12 @@ def edit_term(
     check(Entry(headword, variants))
     lock_collection(term.collection)
     refuse_if_taken(term.collection.terms.exclude(pk=term.pk), headword)
+    stored = Term.objects.filter(pk=term.pk)
+    key, known = stored.values_list("key", "variants").get()
+    if key != term_key(headword) or set(known) != set(variants):
+        stored.update(forms_changed_at=timezone.now())
     term.headword, term.key, term.variants = headword, term_key(headword), variants
-    term.save()
+    term.save(update_fields=["headword", "key", "variants"])
     history.record_differences(term, "", old, {"headword": headword, "variants": variants}, by=by)
     return term
 

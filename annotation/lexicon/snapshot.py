@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 from django.db.models import Q
+from django.utils import timezone
 
 from annotation.lexicon.folding import Contribution, FoldedSense, FoldedTerm, Giver
 from annotation.lexicon.inheritance import inheritance_set_aside
@@ -142,6 +143,9 @@ class LexiconSnapshot:
             names,
             [(*row(term), term.pk) for old, term in self.edited() if term and row(term) != row(old)],
         )
+        respelt = (old.pk for old, term in self.edited() if term and set(term.variants) != set(old.variants))
+        for batch in batched(respelt):
+            Term.objects.filter(pk__in=batch).update(forms_changed_at=timezone.now())
         insert_rows(
             Term,
             ["key", *names],

@@ -116,6 +116,7 @@ class MinedFile(models.Model):
     newest_term = models.PositiveBigIntegerField(
         default=0, help_text="Terms with higher ids were not sought."
     )
+    sought_at = models.DateTimeField(null=True, help_text="When the terms’ forms were read for it.")
 
     class Meta:
         constraints = [

@@ -34,8 +34,8 @@ class Term(models.Model):
     key = models.CharField(max_length=200, help_text="rules.text.term_key of the headword.")
     variants = models.JSONField(default=list)
     ruled_out = models.JSONField(default=list, help_text="The keys of forms that a curator says are not its.")
-    last_outdated_file = models.PositiveBigIntegerField(
-        default=0, help_text="Mined files up to this id were counted before its ruled-out forms changed."
+    forms_changed_at = models.DateTimeField(
+        null=True, help_text="Its key, variants or ruled-out forms. What was counted earlier is out of date."
     )
     own_facts = models.JSONField(
         default=list, help_text="What it had from no import when one came. Undoing imports leaves these."

@@ -7,8 +7,11 @@ import pytest
 from django.core.management import CommandError
 from django.urls import reverse
 
+from annotation.corpus import reading
 from annotation.corpus.readers.records import kept_value
 from annotation.corpus.trends import rates
+from annotation.labelling.meanings.shares import TrendOptions, trend
+from annotation.lexicon.editing import edit_term
 from annotation.models.corpus import MonthCount
 from annotation.releases.export.records import item_batches
 from annotation.rules.dates import month_of
@@ -158,3 +161,39 @@ def test_a_release_gives_the_year_only_if_asked_and_never_the_month(collection, 
         [[record]] = item_batches(curator, collection.releases.first(), "public")
         assert record.get("year") == year
         assert not any(each in str(record) for each in ("2019-07", "ballroom", "row-one"))
+
+
+TEA_POSTS = [{"created_utc": 1711929540, "body": "Some goss and some tea", "subreddit": "a"}]
+
+
+@pytest.mark.parametrize("way", ["edit", "import"])
+def test_a_rate_never_lacks_a_variant(mine, slangq, lexicon, collection, curator, pages, tmp_path, way):
+    tea = lexicon["tea"]
+    mine("RC.jsonl", TEA_POSTS)
+    edit_term(tea, headword="Tea", by=curator)
+    assert counted(tea) == [("2024-03", 1, 5)]
+    if way == "edit":
+        edit_term(tea, variants=["goss"], by=curator)
+    else:
+        (path := tmp_path / "more.csv").write_text("term,variants\ntea,goss\n")
+        slangq("lexicon", "import", path, "--collection", "queer")
+    assert counted(tea) == []
+    mine("later.jsonl", [{"created_utc": 1721929540, "body": "No goss at all", "subreddit": "a"}])
+    assert counted(tea) == [("2024-07", 1, 4)]
+    assert (
+        "1 mined file is left out" in pages(curator).get(reverse("corpus:trend", args=["queer", tea.pk])).text
+    )
+    assert trend(collection, TrendOptions(term="tea"), by=curator).outdated_files == 1
+    mine("RC.jsonl", TEA_POSTS)
+    assert counted(tea) == [("2024-03", 2, 5), ("2024-07", 1, 4)]
+    assert trend(collection, TrendOptions(term="tea"), by=curator).outdated_files == 0
+
+
+def test_a_variant_added_while_a_file_is_read_outdates_it(mine, lexicon, curator, monkeypatch):
+    def overtaken(*arguments, read_files=reading.read_files):
+        edit_term(lexicon["tea"], variants=["goss"], by=curator)
+        return read_files(*arguments)
+
+    monkeypatch.setattr(reading, "read_files", overtaken)
+    mine("RC.jsonl", TEA_POSTS)
+    assert counted(lexicon["tea"]) == []

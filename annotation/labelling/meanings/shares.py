@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from annotation.corpus.trends import PERIOD_LENGTHS, Period, Rate, rates
+from annotation.corpus.trends import PERIOD_LENGTHS, Period, Rate, outdated_files, rates
 from annotation.labelling.learning.lots import population, random_sample
 from annotation.lexicon.spellings import terms_named
 from annotation.models.lexicon import Term
@@ -89,6 +89,7 @@ class TrendOptions(Options):
 class Trend:
     rates: list[Rate]
     shares: list[SenseShare]
+    outdated_files: int  # left out of the rates until they are mined again
 
 
 def trend(collection: Collection, options: TrendOptions, *, by: User) -> Trend:
@@ -97,4 +98,5 @@ def trend(collection: Collection, options: TrendOptions, *, by: User) -> Trend:
     source = collection.sources.filter(name=options.source).first()
     if options.source and not source:
         raise InputError(f"This collection has no source called “{options.source}”.")
-    return Trend(rates(term, options.period, source), [] if source else sense_shares(term, options.period))
+    shares = [] if source else sense_shares(term, options.period)
+    return Trend(rates(term, options.period, source), shares, outdated_files(term, source))

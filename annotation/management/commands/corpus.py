@@ -139,10 +139,15 @@ class Command(SlangqCommand):
         """Show a term's rate per million words by year or month, with 95% intervals."""
         keep_trained(found := self.collection(collection))
         report = trend(found, options, by=self.user)
+        if report.outdated_files and not senses:
+            self.say(
+                f"Files left out, as the term was added or its forms changed after they were mined: "
+                f"{report.outdated_files:,}. Mine them again."
+            )
         if not (report.shares if senses else report.rates):
             raise InputError(
                 f"No text that was mined for this term has a {options.period}. Mine a file with dates. "
-                "After ruling out or allowing a form, mine the files again."
+                "After changing a term’s forms, mine the files again."
             )
         self.table(asdict(report)["shares" if senses else "rates"], as_json)
 

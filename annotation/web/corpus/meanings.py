@@ -10,7 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.corpus.trends import Period, rates
+from annotation.corpus.trends import Period, outdated_files, rates
 from annotation.labelling.learning.jobs import SenseModelOptions
 from annotation.labelling.meanings import comparison, groups, shares
 from annotation.labelling.meanings.rounds import open_round_on
@@ -70,6 +70,7 @@ def trend(request: HttpRequest, collection: Collection, pk: int) -> HttpResponse
         "term": term,
         "by": by,
         "rates": rates(term, by),
+        "outdated_files": outdated_files(term),
         "senses": term.senses.slang(),
         "shares": [list(own) for _, own in groupby(found, attrgetter("period"))],
         "is_checked": any(each.share is not None for each in found),
