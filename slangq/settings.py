@@ -165,6 +165,7 @@ LOGGING = {
 # Accounts
 
 AUTH_USER_MODEL = "accounts.User"
+SESSION_ENGINE = "slangq.accounts.sessions"
 LOGIN_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 AUTH_PASSWORD_VALIDATORS: list[dict[str, Any]] = [
@@ -199,8 +200,12 @@ if DATABASE["ENGINE"] == "django.db.backends.sqlite3":
     # A connection reads the planner's statistics only when it opens.
     DATABASE["CONN_MAX_AGE"] = 5
 else:
-    # Without these, a server that vanishes would hold its callers for a quarter of an hour.
-    DATABASE["OPTIONS"] = {"connect_timeout": 5, "keepalives_idle": 30} | DATABASE.get("OPTIONS", {})
+    DATABASE["OPTIONS"] = {
+        # Without these two, a server that vanishes would hold its callers for a quarter of an hour.
+        "connect_timeout": 5,
+        "keepalives_idle": 30,
+        "prepare_threshold": 5,  # applies to the queries of slangq/db/sql.py alone
+    } | DATABASE.get("OPTIONS", {})
 DATABASES = {"default": {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True} | DATABASE}
 
 # What each layer offers to those below it: see slangq/registry.py.

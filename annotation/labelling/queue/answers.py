@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 import msgspec
-from django.db import transaction
+from django.db import connection, transaction
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -15,8 +15,10 @@ from annotation.labelling.changes import labels_changed
 from annotation.labelling.questionnaires.base import Values, checked, questionnaire_of
 from annotation.labelling.queue import slots
 from annotation.labelling.queue.quotas import has_slot_for
-from annotation.models.labelling import Answer, Assignment, Item, Participant, Purpose, Round, State
+from annotation.models.labelling import Assignment, Item, Participant, Purpose, Round, State
 from annotation.rules.consensus import is_slang
+from slangq.db.bulk import as_json
+from slangq.db.sql import fetch
 from slangq.errors import InputError
 from slangq.tables.rows import as_text
 
@@ -59,14 +61,10 @@ def submit(participant: Participant, submission: Submission) -> Assignment:
 
 
 def own_assignment(participant: Participant, pk: int) -> Assignment:
-    found = next(iter(Assignment.objects.select_related("item").filter(pk=pk)), None)
-    if (
-        not found
-        or found.annotator_id != participant.annotator_id
-        or found.item.round_id != participant.round_id
-    ):
+    found = slots.assignments_with_items(participant, "assignment.id = %s", pk)
+    if not found:
         raise Http404(_("This item was not dealt to you, or has been withdrawn."))
-    return found
+    return found[0]
 
 
 def sense_id(values: Mapping[str, str]) -> int | None:
@@ -123,25 +121,35 @@ class AnswerWriter:
         """Append the answer and make it the label, provided that the assignment is still as it was read."""
         item, was = assignment.item, assignment.state
         usage = item.usage_id
-        answer = Answer.objects.create(
-            assignment=assignment,
+        said = (state, as_json(self.values), self.comment)
+        [(newest,)] = fetch(
+            """INSERT INTO annotation_answer (state, "values", comment, assignment_id, sense_id, at)
+            VALUES (%s, %s, %s, %s, %s, %s) RETURNING id""",
+            *said,
+            assignment.pk,
+            sense_id(self.values) if usage else None,
+            connection.ops.adapt_datetimefield_value(self.given_at),
+        )
+        seconds = assignment.seconds or self.seconds
+        if not fetch(
+            """UPDATE annotation_assignment
+            SET state = %s, "values" = %s, comment = %s, newest = %s, seconds = %s, leased_until = NULL
+            WHERE id = %s AND state = %s RETURNING id""",
+            *said,
+            newest,
+            seconds,
+            assignment.pk,
+            was,
+        ):
+            return False
+        vars(assignment).update(
             state=state,
             values=self.values,
             comment=self.comment,
-            sense_id=sense_id(self.values) if usage else None,
-            at=self.given_at,
+            newest=newest,
+            seconds=seconds,
+            leased_until=None,
         )
-        label = {
-            "state": state,
-            "leased_until": None,
-            "newest": answer.pk,
-            "values": self.values,
-            "comment": self.comment,
-            "seconds": assignment.seconds or self.seconds,
-        }
-        if not Assignment.objects.filter(pk=assignment.pk, state=was).update(**label):
-            return False
-        vars(assignment).update(label)
         if State.FLAGGED in (was, state):
             is_flagged = item.assignments.filter(state=State.FLAGGED).exists()
             Item.objects.filter(pk=item.pk).update(is_flagged=is_flagged)

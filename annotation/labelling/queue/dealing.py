@@ -98,9 +98,7 @@ def batch_to_edit(participant: Participant, assignment_id: int) -> Batch:
 
 
 def held_by(participant: Participant) -> list[Assignment]:
-    leases = Assignment.objects.filter(leased_until__isnull=False, annotator=participant.annotator_id)
-    held = sorted(leases.select_related("item"), key=lambda assignment: assignment.pk)
-    held = [assignment for assignment in held if assignment.item.round_id == participant.round_id]
+    held = slots.assignments_with_items(participant, "assignment.leased_until IS NOT NULL")
     # Since it was dealt, someone may have flagged an item or called it harmful.
     unfit = [each for each in held if not each.item.is_fit_for(participant.annotator)]
     if unfit:

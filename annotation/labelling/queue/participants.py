@@ -7,9 +7,10 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 
 from annotation.labelling.queue.annotators import annotator_for
-from annotation.models.labelling import Participant, Round
+from annotation.models.labelling import Annotator, Participant, Round
 from slangq.accounts.models import Collection, Role, User
 from slangq.accounts.roles import members, roles_in
+from slangq.db.sql import fetch_joined
 from slangq.errors import InputError
 
 EXPERTS = (Role.CURATOR, Role.ANNOTATOR)
@@ -46,8 +47,7 @@ def rounds_for(user: User, collection: Collection) -> list[Round]:
 
 def participant_for(user: User, slug: str, round_id: int) -> Participant:
     """The user joins the round on their first visit. Every save starts here, so it is kept short."""
-    participants = Participant.objects.select_related("round__collection", "annotator")
-    participant = next(iter(participants.filter(round=round_id, annotator__user=user)), None)
+    participant = seated(user, round_id)
     round = participant.round if participant else Round.objects.filter(pk=round_id).first()
     if (
         not round
@@ -59,6 +59,19 @@ def participant_for(user: User, slug: str, round_id: int) -> Participant:
     participant = participant or join_round(round, user)
     participant.annotator.user = user
     return participant
+
+
+def seated(user: User, round_id: int) -> Participant | None:
+    query = """FROM annotation_round round
+        JOIN accounts_collection collection ON collection.id = round.collection_id
+        JOIN annotation_participant participant ON participant.round_id = round.id
+        JOIN annotation_annotator annotator ON annotator.id = participant.annotator_id
+        WHERE round.id = %s AND annotator.user_id = %s"""
+    models = (Participant, Round, Collection, Annotator)
+    for participant, round, collection, annotator in fetch_joined(models, query, round_id, user.pk):
+        participant.round, participant.annotator, round.collection = round, annotator, collection
+        return participant
+    return None
 
 
 def add_participant(round: Round, person: User) -> None:

@@ -8,13 +8,27 @@ from collections.abc import Sequence
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annotation.models.labelling import Assignment, Item, Purpose, Round, State
+from annotation.models.labelling import Assignment, Item, Participant, Purpose, Round, State
+from slangq.db.sql import fetch_joined
 
 HOLDS_A_SLOT = (State.LEASED, State.ANSWERED)
 
 
 def lock_round(round: Round) -> None:
     Round.objects.select_for_update(no_key=True).filter(pk=round.pk).values_list("pk").get()
+
+
+def assignments_with_items(participant: Participant, condition: str, *parameters: int) -> list[Assignment]:
+    """Those of the person's assignments in the round that meet an SQL condition, oldest first."""
+    query = f"""FROM annotation_assignment assignment
+        JOIN annotation_item item ON item.id = assignment.item_id
+        WHERE assignment.annotator_id = %s AND {condition}"""
+    found = []
+    for assignment, item in fetch_joined((Assignment, Item), query, participant.annotator_id, *parameters):
+        assignment.item = item
+        if item.round_id == participant.round_id:
+            found.append(assignment)
+    return sorted(found, key=lambda assignment: assignment.pk)
 
 
 def take_slots(item_ids: Sequence[int]) -> int:

@@ -1,11 +1,9 @@
 """The labelling page, and the one request that it sends."""
 
-import threading
 from contextlib import nullcontext
 from typing import Annotated
 
 import msgspec
-from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -21,13 +19,12 @@ from annotation.models.labelling import Participant
 from annotation.models.people import VersionedText
 from annotation.web.labelling.forms import SuggestionForm
 from slangq.accounts.models import Collection, User
+from slangq.db.turns import in_turn
 from slangq.errors import InputError
 from slangq.web.page_language import translated
 from slangq.web.views import show_within, signed_in
 
 MAX_AT_ONCE = 200
-# SQLite has one writer, and makes the others sleep and try again. Queueing here wastes none of that time.
-TURNS = threading.Lock()
 
 
 @translated
@@ -111,7 +108,7 @@ def sync(request: HttpRequest, collection: str, pk: int) -> HttpResponse:
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"The request could not be read: {error}") from error
     writes = asked.submissions or asked.holding is not None
-    with TURNS if writes and connection.vendor == "sqlite" else nullcontext():
+    with in_turn() if writes else nullcontext():
         reply: cards.Json = {"receipts": [receipt_for(participant, each) for each in asked.submissions]}
         batch = None if asked.holding is None else dealing.deal(participant, holding=asked.holding)
     if batch:
