@@ -68,8 +68,8 @@ class CheckedSubmission:
     completion_code: str
     outcome: str = "unknown"
     problem: str = "Nobody with this ID joined the round, or they have left."
-    labels: int = 0
-    skipped: int = 0
+    labels: int | None = 0
+    skipped: int | None = 0
     median_seconds: float | None = None
     practice_percent: int | None = None
     gold_percent: int | None = None

@@ -81,6 +81,14 @@ class Round(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("labelling:round", args=[self.collection.slug, self.pk])
 
+    @property
+    def counts_people(self) -> bool:
+        """Whether curators see how much each has done, which shows who is in the scarcer group.
+
+        A crowd is dealt batches of one size, and may be paid by them.
+        """
+        return not self.groups or self.kind == Round.Kind.CROWD
+
 
 class Purpose(models.TextChoices):
     WORK = "work"

@@ -38,6 +38,7 @@ ONLY_WITH_BY = {
     "by_disputed": list[int],
     "by_certainty": list[LabelCertainty],
     "crowd_ac1": MeanAndDeviation,
+    "unnamed_labels": int,
     "count": int,
     "pages": int,
     **GroupReport.__annotations__,

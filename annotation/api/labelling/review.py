@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from annotation.api.labelling.replies import GivenResponse
 from annotation.labelling import adjudication, suggestions
 from annotation.labelling.agreement.certainty import adjudication_queue
+from annotation.labelling.consensus.ballots import with_names
 from annotation.labelling.consensus.decisions import decision_on
 from annotation.labelling.questionnaires.base import Question
 from annotation.labelling.queue.annotators import annotator_for
@@ -149,15 +150,16 @@ class AdjudicationViewSet(CollectionViewSet):
         """Any usage, with its questions, votes, verdicts and what the gate makes of them."""
         usage = self.get_object()
         decision = decision_on(usage)
+        said = adjudication.responses_to(usage).select_related("annotator", "item")
         responses = [
             {
                 "answer": each.newest,
-                "annotator": each.annotator.name,
+                "annotator": name,
                 "state": each.state,
                 "values": each.values,
                 "comment": each.comment,
             }
-            for each in adjudication.responses_to(usage).select_related("annotator")
+            for each, name in with_names(self.collection, said)
         ]
         found = {
             "questions": [asdict(each) for each in adjudication.verdict_questions(usage)],

@@ -28,6 +28,7 @@ GROUPINGS = ("round", "term", "category", "source")
 Breakdown = Literal[
     "round", "term", "category", "source", "annotator", "pair", "crowd", "disputed", "group", "certainty"
 ]
+ABOUT_PEOPLE = ("annotator", "pair", "crowd")  # which leave out the labels of a secret ballot
 ROWS_PER_PAGE = 200
 IMPLAUSIBLE_SECONDS = 1.5
 
@@ -119,7 +120,7 @@ def median_seconds(matrix: LabelMatrix) -> dict[int, float]:
 
 def people(matrix: LabelMatrix, question: str) -> list[AnnotatorAgreement]:
     """Each expert against the others, by name: this is no ranking."""
-    ratings = matrix.ratings(question)
+    ratings = matrix.named_ratings(question)
     others, size = ratings.of_the_others(), len(ratings.categories)
     company = others.sum(axis=1)
     agreeing = others[np.arange(len(others)), ratings.answer] / np.maximum(company, 1)
@@ -200,7 +201,7 @@ def report(collection: Collection, options: AgreementOptions) -> dict[str, Any]:
         elif by == "annotator":
             rows = people(matrix, name)
         elif by == "pair":
-            rows, page = Pairs(ratings, matrix.names()), page or 1
+            rows, page = Pairs(matrix.named_ratings(name), matrix.names()), page or 1
         elif by == "crowd":
             crowd = matrix.crowd(name)
             rows, figures["crowd_ac1"] = crowd.volunteers, {"mean": crowd.mean_ac1, "sd": crowd.sd_ac1}
@@ -208,6 +209,8 @@ def report(collection: Collection, options: AgreementOptions) -> dict[str, Any]:
             rows = ratings.most_disputed().tolist()
         elif by == "certainty":
             rows = certainties(matrix, name)
+        if by in ABOUT_PEOPLE:
+            figures["unnamed_labels"] = matrix.unnamed_labels
         if by == "group":
             found[name] = figures | asdict(group_report(matrix, name))
         else:
@@ -232,10 +235,11 @@ def described(row: Any) -> Any:
 def matrix_csv(matrix: LabelMatrix, question: str) -> Iterator[bytes]:
     """A row an item and a column an expert, as `slangq agreement --file` and statistics packages read it."""
     ratings = matrix.ratings(question)
-    names = {rater: matrix.table.annotators[rater].name for rater in np.unique(ratings.rater).tolist()}
+    names = set()
     rows: dict[int, dict[str, Any]] = {}
     for item, rater, answer in zip(
         ratings.item.tolist(), ratings.rater.tolist(), ratings.answer.tolist(), strict=True
     ):
-        rows.setdefault(item, {"item": item})[names[rater]] = ratings.categories[answer]
-    return csv_chunks(["item", *sorted(names.values())], rows.values())
+        names.add(name := matrix.ballot.name(item, matrix.table.annotators[rater]))
+        rows.setdefault(item, {"item": item})[name] = ratings.categories[answer]
+    return csv_chunks(["item", *sorted(names)], rows.values())

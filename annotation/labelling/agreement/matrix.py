@@ -10,6 +10,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from annotation.labelling.consensus.ballots import SecretBallot
 from annotation.labelling.consensus.evidence import evidence_in, load_evidence
 from annotation.labelling.consensus.labels import LabelTable, Mask
 from annotation.labelling.questionnaires.base import Scale, questionnaire_of
@@ -65,6 +66,19 @@ class LabelMatrix:
     def by_people(self) -> Mask:
         return self.table.is_vote & ~self.table.is_suggestion
 
+    @cached_property
+    def ballot(self) -> SecretBallot:
+        return SecretBallot(self.collection, None if self.is_about_usages else ())
+
+    @cached_property
+    def is_named(self) -> Mask:
+        """The labels that may enter a figure about a person."""
+        return ~np.isin(self.table.item, list(self.ballot.usages)) | self.table.is_suggestion
+
+    @property
+    def unnamed_labels(self) -> int:
+        return int((self.by_people & ~self.is_named).sum())
+
     def peers(self, among: Mask) -> Mask:
         """The votes to compare: the experts', or else the volunteers', or else models'."""
         people = among & self.by_people
@@ -91,6 +105,9 @@ class LabelMatrix:
         keep = (self.measured if among is None else among) & (answers != MISSING)
         ratings = Ratings(table.item, table.annotator, answers, scale.categories, scale.unlisted, scale.level)
         return ratings.where(keep).newest(table.answer[keep])
+
+    def named_ratings(self, question: str) -> Ratings:
+        return self.ratings(question, self.measured & self.is_named)
 
     def overall(self, question: str) -> Agreement:
         return self.ratings(question).agreement()
@@ -119,7 +136,8 @@ class LabelMatrix:
         scale = self.scales_for([*said, *self.votes_among(self.by_people)]).get(question, measured_on)
         items = np.array(sorted(self.evidence), dtype=np.int64)
         settled = categories_of([labels_of[self.evidence[item]] for item in items.tolist()], question, scale)
-        ratings, names = self.ratings(question, self.by_people & self.table.is_volunteer, scale), self.names()
+        by_volunteers = self.by_people & self.table.is_volunteer & self.is_named
+        ratings, names = self.ratings(question, by_volunteers, scale), self.names()
         tables = ratings.against(items[settled != MISSING], settled[settled != MISSING])
         volunteers = [
             (names[rater], measure_pair(table, scale.categories, scale.level, unlisted=scale.unlisted))

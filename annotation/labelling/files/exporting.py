@@ -10,6 +10,7 @@ from django.db.models import Q
 from pydantic import Field
 
 from annotation.corpus.rights import barring_sources
+from annotation.labelling.consensus.ballots import SecretBallot
 from annotation.labelling.consensus.decisions import decide
 from annotation.labelling.consensus.evidence import newest_verdicts
 from annotation.labelling.consensus.labels import LabelTable, role_of
@@ -83,7 +84,7 @@ class LabelRecords:
     """Each usage's rows: its votes and uncounted "harmful" answers, oldest first, its flags and verdict."""
 
     def __init__(self, collection: Collection) -> None:
-        self.table = LabelTable.of_usages(collection)
+        self.table, self.ballot = LabelTable.of_usages(collection), SecretBallot(collection)
         self.senses, names = sense_cells(collection), round_names(self.table.rounds.values())
         self.rounds = {
             pk: {"round": names[pk], "round_number": number, "overlap": round.overlap}
@@ -109,7 +110,7 @@ class LabelRecords:
                 record = {
                     **answers(label.vote),
                     **self.rounds[label.round.pk],
-                    "annotator": label.annotator.name,
+                    "annotator": self.ballot.name(label.item, label.annotator),
                     "comment": comments.get(label.answer, ""),
                     "role": label.role.value,
                     "nature": label.nature,
@@ -125,7 +126,7 @@ class LabelRecords:
             record = {
                 **self.answers(Vote()),
                 **self.rounds[flag.item.round_id],
-                "annotator": flag.annotator.name,
+                "annotator": self.ballot.name(flag.item.subject, flag.annotator),
                 "comment": flag.comment,
                 "role": role_of(flag.annotator).value,
                 "nature": flag.annotator.nature,

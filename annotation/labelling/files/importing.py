@@ -9,6 +9,7 @@ from typing import Any
 from annotation.corpus.adoption import Stored, store_usages
 from annotation.corpus.readers.folders import files_in
 from annotation.labelling.changes import labels_changed
+from annotation.labelling.files.aliases import under_own_names
 from annotation.labelling.files.cells import folded, quoted
 from annotation.labelling.files.further import Answers
 from annotation.labelling.files.group_cells import GROUP, FileGroups
@@ -90,7 +91,8 @@ def import_labels(work: Work) -> None:
     layout = files.checked_layout(new_questions := files.new_questions())
     table = layout.table
     refusals = Refusals(table, options.nature)
-    labels, repeats = last_of_each(table, resolved_labels(work, refusals, layout))
+    given = under_own_names(work.collection, resolved_labels(work, refusals, layout), refusals)
+    labels, repeats = last_of_each(table, given)
     asked = layout.questions | layout.further.settle()
     writer = LabelWriter(work.collection, labels, options.nature, refusals, asked)
     with work.checkpoint(WRITING, 0.5):
@@ -248,7 +250,7 @@ def sense_named(said: str, defined_as: str, senses: list[tuple[int, int, str]]) 
     raise InputError(f"{quoted(said)} is not yes, no, unsure or one of the term’s senses ({numbers}).")
 
 
-def last_of_each(table: TableFile, labels: list[ResolvedLabel]) -> tuple[list[ResolvedLabel], int]:
+def last_of_each(table: TableFile, labels: Iterable[ResolvedLabel]) -> tuple[list[ResolvedLabel], int]:
     """A person's last row for a usage in a round counts. Also, how many earlier rows merely said the same."""
     kept: dict[tuple[int, str, str], ResolvedLabel] = {}
     repeats = 0

@@ -1,6 +1,7 @@
 """Keeping an item's slots for the groups whose labels its round asks for.
 
-Who shares items with whom shows their groups, so only groups that curators may know count here.
+A kept slot that gets filled shows the group of whoever was at work, so only groups that curators may know
+count here. Even so, `consensus/ballots.py` keeps the labels' authors unnamed.
 """
 
 from functools import reduce

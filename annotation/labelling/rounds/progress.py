@@ -56,8 +56,8 @@ def done_by(user: User, collection: Collection) -> dict[int, int]:
 @dataclass(frozen=True)
 class AnnotatorProgress:
     name: str
-    labels: int
-    skipped: int
+    labels: int | None  # this and the next are None where they would show the person's group
+    skipped: int | None
     practice_percent: int | None
     gold_percent: int | None
 
@@ -80,8 +80,8 @@ def people_in(round: Round) -> list[AnnotatorProgress]:
     return [
         AnnotatorProgress(
             name,
-            labels=counts.get((who, State.ANSWERED), 0),
-            skipped=counts.get((who, State.SKIPPED), 0),
+            labels=counts.get((who, State.ANSWERED), 0) if round.counts_people else None,
+            skipped=counts.get((who, State.SKIPPED), 0) if round.counts_people else None,
             practice_percent=practice.get(who),
             gold_percent=100 * sum(marks[who]) // len(marks[who]) if marks[who] else None,
         )

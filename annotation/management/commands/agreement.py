@@ -90,6 +90,8 @@ class Command(SlangqCommand):
 def row_lines(figures: dict[str, Any], options: AgreementOptions) -> Iterator[str]:
     for row in figures.get(f"by_{options.by}", []):
         yield f"    {row if options.by == 'disputed' else labelled_line(row)}"
+    if unnamed := figures.get("unnamed_labels"):
+        yield f"    Left out, as a round asks for groups on their sentences: {unnamed:,} labels."
     if options.by and figures["pages"] > 1:
         yield f"    Page {options.page or 1} of {figures['pages']:,}; --page shows another."
 

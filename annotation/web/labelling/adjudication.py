@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.labelling import adjudication
 from annotation.labelling.agreement.certainty import adjudication_queue
+from annotation.labelling.consensus.ballots import with_names
 from annotation.labelling.consensus.decisions import decision_on
 from annotation.labelling.questionnaires.base import Question, answer_in_words, in_words
 from annotation.labelling.questionnaires.own import as_asked, known_questions
@@ -79,14 +80,15 @@ def adjudicate(request: HttpRequest, collection: Collection, pk: int) -> HttpRes
     decision = decision_on(usage)
     gate = [each for each in questions if each.name in GATE_QUESTIONS]
     own = [(each.title, as_asked(each)) for each in known_questions(collection)]
+    responses = adjudication.responses_to(usage).select_related("annotator", "item__round")
     log_shown(user, [usage.sentence_id], "adjudication")
     context = {
         "usage": usage,
         "error": error,
         "questions": [(question, sent.getlist(field_for(question))) for question in questions],
         "responses": [
-            (each, in_words(gate, each.values), own_answers(own, each.values))
-            for each in adjudication.responses_to(usage).select_related("annotator", "item__round")
+            (each, name, in_words(gate, each.values), own_answers(own, each.values))
+            for each, name in with_names(collection, responses)
         ],
         "verdicts": [
             (each, in_words(gate, each.values), own_answers(own, each.values))

@@ -64,6 +64,7 @@ def agreement(request: HttpRequest, collection: Collection) -> HttpResponse:
             "scale": matrix.scales[question],
             "views": views,
             "by": by,
+            "unnamed_labels": by in breakdowns.ABOUT_PEOPLE and matrix.unnamed_labels,
             **breakdown(request, matrix, question, by),
         }
     return render(request, "labelling/agreement.html", context)
@@ -82,7 +83,7 @@ def breakdown(request: HttpRequest, matrix: LabelMatrix, question: str, by: str)
         crowd = matrix.crowd(question)
         return {"crowd": crowd, "scale": crowd.scale, "page": paginate(request, crowd.volunteers)}
     if by == "pair":
-        return {"page": paginate(request, Pairs(matrix.ratings(question), matrix.names()), ROWS)}
+        return {"page": paginate(request, Pairs(matrix.named_ratings(question), matrix.names()), ROWS)}
     if by == "group":
         report = breakdowns.group_report(matrix, question)
         usages = shown_usages(request, [int(each.name) for each in report.differing_items])
@@ -146,5 +147,5 @@ def trend(matrix: LabelMatrix, question: str) -> Figure:
 def pairwise(matrix: LabelMatrix, question: str) -> Figure:
     from slangq.web import charts
 
-    names, kappas = Pairs(matrix.ratings(question), matrix.names()).kappas(MAX_IN_HEAT_MAP)
+    names, kappas = Pairs(matrix.named_ratings(question), matrix.names()).kappas(MAX_IN_HEAT_MAP)
     return charts.heat_map(names, names, kappas, limits=(0, 1))

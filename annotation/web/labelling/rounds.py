@@ -4,6 +4,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation.labelling import adjudication, groups
+from annotation.labelling.consensus.ballots import with_names
 from annotation.labelling.questionnaires.base import questionnaire_of
 from annotation.labelling.queue import participants, stalls
 from annotation.labelling.queue.annotators import annotator_for
@@ -64,7 +65,7 @@ def detail(request: HttpRequest, collection: Collection, pk: int) -> HttpRespons
         "form": form,
         "progress": progress.progress_of([round])[round.pk],
         "page": paginate(request, progress.people_in(round)),
-        "flags": adjudication.flags_in(round)[:100],
+        "flags": with_names(collection, adjudication.flags_in(round)[:100]),
         "stalled": stalls.with_counts(stalled).select_related("usage__term")[:100],
         "stalled_count": stalled.count(),
         "not_started": stalls.not_started(round),
