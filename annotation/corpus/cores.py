@@ -1,97 +1,16 @@
-"""Sharing mining among a machine's cores. Results come back in order, so they are the same as from one."""
+"""Mining on as many cores as its options allow."""
 
-import os
-import pickle
-import signal
-import threading
-import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import suppress
-from typing import Any, Self
-
-import psutil
+from collections.abc import Callable
 
 from annotation.corpus.mining import Miner
-from slangq.errors import InputError
+from slangq import cores
 
 type Task[Result] = Callable[[Miner], Result]
 
-# Another process takes about a second to start, which a small job would only wait for.
-SECONDS_ALONE = 0.3
-TASKS_PER_PROCESS = 4  # handed over ahead, so that none has to wait for this one
-# This process works on while the others start, and keeps its results until theirs are in.
-MAX_RESULTS_WAITING = 200
 
-own_miner: Miner  # in each of the other processes
-
-
-def settle_in(pickled_miner: bytes, parent: int) -> None:
-    global own_miner
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent cancels the job
-    threading.Thread(target=end_with, args=[parent], daemon=True).start()
-    own_miner = pickle.loads(pickled_miner)
-
-
-def end_with(parent: int) -> None:
-    """A parent that is killed cannot end its processes."""
-    with suppress(psutil.NoSuchProcess):
-        process = psutil.Process(parent)
-        while process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(1)
-    os._exit(0)
-
-
-def run[Result](task: Task[Result]) -> Result:
-    return task(own_miner)
-
-
-class Cores:
-    """This process reads, and mines whenever the others have enough to do."""
+class Cores(cores.Cores[Miner]):
+    if_one_dies = "A mining process died, perhaps for lack of memory. Try fewer --cores."
 
     def __init__(self, miner: Miner) -> None:
-        import loky  # whose count, unlike Python's, heeds a container's quota
-
+        super().__init__(miner, miner.options.cores)
         self.miner = miner
-        self.others = min(miner.options.cores or loky.cpu_count(), loky.cpu_count()) - 1
-        self.started_at = time.monotonic()
-        self.pool: Any = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        if self.pool:
-            self.pool.shutdown(kill_workers=True)
-
-    def results[Result](self, tasks: Iterable[Task[Result]]) -> Iterator[Result]:
-        waiting: deque[Future[Result]] = deque()
-        try:
-            for task in tasks:
-                is_free = sum(not each.done() for each in waiting) < self.others * TASKS_PER_PROCESS
-                is_shared = is_free and time.monotonic() - self.started_at >= SECONDS_ALONE
-                waiting.append(self.hand_over(task) if is_shared else self.do_here(task))
-                while waiting and (waiting[0].done() or len(waiting) > MAX_RESULTS_WAITING):
-                    yield waiting.popleft().result()
-            yield from (each.result() for each in waiting)
-        except BrokenExecutor:
-            raise InputError(
-                "A mining process died, perhaps for lack of memory. Try fewer --cores."
-            ) from None
-
-    def hand_over[Result](self, task: Task[Result]) -> Future[Result]:
-        import loky
-
-        self.pool = self.pool or loky.ProcessPoolExecutor(
-            self.others, initializer=settle_in, initargs=(pickle.dumps(self.miner), os.getpid())
-        )
-        return self.pool.submit(run, task)
-
-    def do_here[Result](self, task: Task[Result]) -> Future[Result]:
-        outcome: Future[Result] = Future()
-        try:
-            outcome.set_result(task(self.miner))
-        except InputError as error:  # an earlier task's comes first
-            outcome.set_exception(error)
-        return outcome

@@ -12,7 +12,7 @@ from tests.processes import Site, eventually
 # Two cores, shared at once, whatever the machine has. Reading stops for good while the file "wait" is there.
 PROGRAM = """
 import pathlib, time, loky
-from annotation.corpus import cores
+from slangq import cores
 from slangq.cli import main
 
 def hand_over(self, task, original=cores.Cores.hand_over):

@@ -5,9 +5,10 @@ import random
 
 import pytest
 
-from annotation.corpus import cores, jobs
+from annotation.corpus import jobs
 from annotation.corpus.options import MiningOptions
 from annotation.models.corpus import RepeatedUsage, TermMonthCount
+from slangq import cores
 from slangq.jobs.terminal import follow
 from tests import factories
 
