@@ -89,6 +89,11 @@ class Round(models.Model):
         """
         return not self.groups or self.kind == Round.Kind.CROWD
 
+    @property
+    def narrowings(self) -> set[str]:
+        """The options that kept it from being a plain sample of its pool."""
+        return set(filter(self.sample.get, ("terms", "sources", "least_rating", "per_term")))
+
 
 class Purpose(models.TextChoices):
     WORK = "work"

@@ -67,10 +67,10 @@ def usages_of(items: QuerySet[Item]) -> set[int]:
 
 
 def rounds_over_all(collection: Collection, term: Term | None) -> list[int]:
-    """Those whose random draws were not narrowed, except by term where the sample is of one term."""
-    narrowings = ["sources", "least_rating", *([] if term else ["terms"])]
+    """Those whose random draws could have taken any usage, or any of the term's."""
+    harmless = {"per_term", "terms"} if term else {"per_term"}
     return [
-        pk
-        for pk, sample in collection.rounds.exclude(kind=Round.Kind.CROWD).values_list("pk", "sample")
-        if sample.get("pool") in POOLS_OVER_ALL and not any(map(sample.get, narrowings))
+        round.pk
+        for round in collection.rounds.exclude(kind=Round.Kind.CROWD)
+        if round.sample.get("pool") in POOLS_OVER_ALL and round.narrowings <= harmless
     ]

@@ -13,7 +13,6 @@ from slangq.accounts.models import Collection
 
 SUGGESTED_SAMPLE = 100
 MAX_GROWTH = 1.02  # each training of the sense model moves a few usages across its threshold
-NARROWINGS = ("terms", "sources", "least_rating", "per_term")
 
 
 @dataclass(frozen=True)
@@ -39,11 +38,11 @@ def losses(collection: Collection) -> Losses:
     """Only rounds drawn from all the rejected usages count: any other label may be on a picked one."""
     rejected_usages = Usage.objects.filter(term__in=collection.terms.all()).rejected()
     rounds = [
-        pk
-        for pk, sample in collection.rounds.values_list("pk", "sample")
-        if sample.get("pool") == Pool.REJECTED
-        and not any(map(sample.get, NARROWINGS))
-        and still_covers(pk, rejected_usages)
+        round.pk
+        for round in collection.rounds.all()
+        if round.sample.get("pool") == Pool.REJECTED
+        and not round.narrowings
+        and still_covers(round.pk, rejected_usages)
     ]
     items = Item.objects.filter(
         round__in=rounds, purpose=Purpose.WORK, usage__is_rejected=True, usage__duplicate_of=None
