@@ -1,9 +1,9 @@
 """What a release says of a collection's own questions. Free text and undeclared columns stay out."""
 
 from collections.abc import Collection as Many
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 from django.db.models import Q
@@ -15,18 +15,9 @@ from annotation.models.releases import Release
 from annotation.releases.freezing import GatedUsage
 from annotation.rules.consensus import Vote
 from annotation.rules.gate import Decision
-from annotation.rules.questions import COUNTS, Kind, OwnQuestion
+from annotation.rules.questions import COUNTS, Kind, OwnQuestion, ReleasedQuestion
 from slangq.accounts.models import Collection
 from slangq.db.bulk import as_json
-
-
-class ReleasedQuestion(NamedTuple):
-    field: str  # its name, unless an adopted set has a column of that name
-    question: OwnQuestion
-
-    @property
-    def counts_field(self) -> str:
-        return self.field + COUNTS
 
 
 def questions_of(release: Release) -> list[ReleasedQuestion]:
@@ -95,11 +86,3 @@ class OwnAnswers:
 
 def with_cells(entry: GatedUsage, cells: Mapping[str, str]) -> GatedUsage:
     return entry._replace(further=as_json(orjson.loads(entry.further or "{}") | cells))
-
-
-def distributions(questions: Sequence[ReleasedQuestion], votes: list[dict[str, str]]) -> dict[str, Any]:
-    """Counted from the votes that the release still holds, so that erasing a vote erases it here too."""
-    return {
-        each.counts_field: each.question.distribution(vote[each.field] for vote in votes)
-        for each in questions
-    }

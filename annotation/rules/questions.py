@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from statistics import median_high
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
@@ -196,3 +196,12 @@ def fault_in(questions: Sequence[OwnQuestion]) -> str:
                 )
         earlier[question.name] = question.answers
     return ""
+
+
+class ReleasedQuestion(NamedTuple):
+    field: str  # its name, unless an adopted set has a column of that name
+    question: OwnQuestion
+
+    @property
+    def counts_field(self) -> str:
+        return self.field + COUNTS

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from annotation.rules.text import term_key
+from annotation.rules.text import key_of
 
 OPTIONS = 4
 NOT_SLANG = "Its ordinary meaning, which is not slang"
@@ -17,16 +17,16 @@ class SenseChoices:
         self.definitions: dict[str, list[str]] = defaultdict(list)
         self.kin: dict[str, set[str]] = defaultdict(set)
         for term, definition, synonyms in senses:
-            key = term_key(term)
+            key = key_of(term)
             if definition and definition not in self.definitions[key]:
                 self.definitions[key].append(definition)
-            for synonym in map(term_key, synonyms):
+            for synonym in map(key_of, synonyms):
                 self.kin[key].add(synonym)
                 self.kin[synonym].add(key)
         self.pool = sorted((key, each) for key, own in self.definitions.items() for each in own)
 
     def of(self, term: str) -> list[str]:
-        return sorted(self.definitions.get(term_key(term), []))
+        return sorted(self.definitions.get(key_of(term), []))
 
     def drawn(self, chance: random.Random) -> Iterable[tuple[str, str]]:
         """All of a small pool. Of a large one only as many as are taken, which is usually two."""
@@ -39,7 +39,7 @@ class SenseChoices:
 
         They are shuffled, and as many whichever is right, so that only the sentence tells.
         """
-        chance, key, own = random.Random(seed), term_key(term), self.of(term)
+        chance, key, own = random.Random(seed), key_of(term), self.of(term)
         chance.shuffle(own)
         options = list(dict.fromkeys([NOT_SLANG, right[0], *own]))[:OPTIONS]
         for other, definition in self.drawn(chance):

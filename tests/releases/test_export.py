@@ -9,15 +9,17 @@ import subprocess
 import sys
 import zipfile
 
+import loky
 import pyarrow.parquet
 import pytest
 import yaml
 from django.core.management import CommandError
 
 from annotation.releases import kept_downloads
-from annotation.releases.export import downloads
+from annotation.releases.export import downloads, records, tables
 from annotation.releases.publishing import PublicationOptions, publish
 from annotation.releases.takedowns import take_down
+from slangq import cores
 from slangq.accounts.models import Collection
 from slangq.errors import InputError
 from tests import factories
@@ -106,6 +108,23 @@ def test_the_same_revision_gives_the_same_bytes_by_any_way(export, curator, page
     )
     assert {each.date_time[0] for each in archive.infolist()} == {1980}
     assert "queer-v1-r1-public-draft.zip" in archives[0]["Content-Disposition"]
+
+
+@pytest.mark.slow
+def test_several_cores_write_what_one_does(export, monkeypatch):
+    monkeypatch.setattr(records, "BATCH", 2)
+    alone, handed = contents(export("alone")), []
+
+    def hand_over(self, task, original=cores.Cores.hand_over):
+        handed.append(task)
+        return original(self, task)
+
+    monkeypatch.setattr(loky, "cpu_count", lambda: 2)
+    monkeypatch.setattr(cores, "SECONDS_ALONE", 0)
+    monkeypatch.setattr(cores.Cores, "hand_over", hand_over)
+    monkeypatch.setattr(tables, "ITEMS_PER_CORE", 1)
+    assert contents(export("shared")) == alone
+    assert handed
 
 
 def test_an_earlier_export_is_replaced_whole_and_other_files_are_safe(export, tmp_path, collection):

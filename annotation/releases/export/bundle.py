@@ -2,9 +2,8 @@
 
 import shutil
 import zipfile
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
 from typing import IO
@@ -17,8 +16,7 @@ from annotation.releases.export import descriptions, harnesses, repositories
 from annotation.releases.export.croissant import croissant
 from annotation.releases.export.descriptions import DATA, NEGATIVES
 from annotation.releases.export.files import ExportFiles
-from annotation.releases.export.records import LEXICON_FIELDS, item_batches, lexicon_records
-from annotation.releases.statistics import negative_count
+from annotation.releases.export.records import LEXICON_FIELDS, lexicon_records
 from annotation.rules.splits import SIDES
 from annotation.visibility import log_restricted, tiers_for
 from slangq.accounts.models import User
@@ -66,33 +64,12 @@ def handing_over(user: Visitor, release: Release, tier: str) -> Iterator[None]:
         log_restricted(account, release, "downloaded", f"revision {release.revision}")
 
 
-def write_items(
-    user: Visitor, release: Release, tier: str, files: ExportFiles, samples: harnesses.Samples, folder: str
-) -> dict[str, int]:
-    """Returns the size of each split. An empty one gets no files, as loaders fail on them."""
-    # pyarrow is large, and most processes never export.
-    from annotation.releases.export.tables import SplitWriter
-
-    counts = Counter[str]()
-    with ExitStack() as closing:
-        writers: dict[str, SplitWriter] = {}
-        for batch in item_batches(user, release, tier, negatives=folder == NEGATIVES):
-            for split in {record["split"] for record in batch}:
-                records = [record for record in batch if record["split"] == split]
-                writers[split] = writers.get(split) or SplitWriter(
-                    files, f"{folder}/{split}", release, closing
-                )
-                writers[split].write(records)
-                counts[split] += len(records)
-            for name, made in samples.of(batch).items():
-                files[f"tasks/{name}.jsonl"].writelines(jsonl_chunks(made))
-    return {split: counts[split] for split in SIDES if counts[split]}
-
-
 def write_files(user: Visitor, release: Release, tier: str, files: ExportFiles) -> dict[str, object]:
     """Returns the manifest."""
-    samples = harnesses.Samples(release, has_negatives=tier == Tier.PUBLIC and negative_count(release) > 0)
-    counts, negatives = (write_items(user, release, tier, files, samples, folder) for folder in FOLDERS)
+    # pyarrow is large, and most processes never export.
+    from annotation.releases.export.tables import write_items
+
+    counts, negatives = write_items(user, release, tier, files)
     lexicon = lexicon_records(release)
     files["lexicon.jsonl"].writelines(jsonl_chunks(lexicon))
     files["lexicon.csv"].writelines(csv_chunks(LEXICON_FIELDS, lexicon))

@@ -1,64 +1,14 @@
 """Task files for lm-evaluation-harness and inspect_ai. Both read the same JSON Lines."""
 
-from collections.abc import Iterator
 from importlib.resources import files
-from string import ascii_uppercase
 from typing import Any
 
 import yaml
 
 from annotation.models.releases import Release
 from annotation.releases.export.files import ExportFiles
-from annotation.releases.export.records import Record
-from annotation.rules.sense_choices import NOT_SLANG, SenseChoices
-from annotation.rules.spans import around
-
-
-def sample(record: Record, prompt: str, target: str) -> Record:
-    metadata = {"term": record["term"], "split": record["split"], "synthetic": record["synthetic"]}
-    return {"id": record["id"], "input": prompt, "target": target, "metadata": metadata}
-
-
-def cloze_samples(records: list[Record]) -> Iterator[Record]:
-    for record in records:
-        text, spans = record["sentence"], record["spans"]
-        prompt = (
-            f"Fill the blank with a slang term. Give the term alone.\n\n{'____'.join(around(text, spans))}"
-        )
-        yield sample(record, prompt, text[slice(*spans[0])])
-
-
-def definition_samples(records: list[Record]) -> Iterator[Record]:
-    for record in records:
-        if record["definition"]:
-            prompt = (
-                f"In one to three sentences, say what “{record['term']}” means here.\n\n{record['sentence']}"
-            )
-            yield sample(record, prompt, record["definition"])
-
-
-def choice(record: Record, question: str, options: list[str], right: str) -> Record:
-    """inspect_ai reads the letter in `target`, and lm-evaluation-harness the position in `label`."""
-    label = options.index(right)
-    return sample(record, f"{question}\n\n{record['sentence']}", ascii_uppercase[label]) | {
-        "choices": options,
-        "label": label,
-    }
-
-
-def detection_samples(records: list[Record]) -> Iterator[Record]:
-    for record in records:
-        right = "no" if record["sense"] is None else "yes"
-        yield choice(record, f"Is “{record['term']}” slang in this text?", ["yes", "no"], right)
-
-
-def sense_choice_samples(records: list[Record], senses: SenseChoices) -> Iterator[Record]:
-    for record in records:
-        term, right = record["term"], NOT_SLANG if record["sense"] is None else record["definition"]
-        if right and senses.of(term):
-            options = senses.options(term, [right], int(record["id"], 16))
-            yield choice(record, f"What does “{term}” mean in this text?", options, right)
-
+from annotation.releases.export.samples import Samples
+from annotation.rules.sense_choices import SenseChoices
 
 # Each with its solver and scorer in inspect_ai.
 TASKS = {
@@ -75,24 +25,10 @@ def {name}():
 """
 
 
-class Samples:
-    def __init__(self, release: Release, *, has_negatives: bool) -> None:
-        slang = release.senses.public().filter(is_ordinary=False)
-        self.senses = SenseChoices(
-            (each.term, each.definition, [term for term, _ in each.synonyms]) for each in slang
-        )
-        self.has_negatives = has_negatives
-
-    def of(self, records: list[Record]) -> dict[str, list[Record]]:
-        """By task, less any that has none."""
-        slang = [record for record in records if record["sense"] is not None]
-        made = [
-            cloze_samples(slang),
-            definition_samples(slang),
-            detection_samples(records if self.has_negatives else []),
-            sense_choice_samples(records, self.senses),
-        ]
-        return {name: own for name, own in zip(TASKS, map(list, made), strict=True) if own}
+def samples_for(release: Release, *, has_negatives: bool) -> Samples:
+    slang = release.senses.public().filter(is_ordinary=False)
+    senses = ((each.term, each.definition, [term for term, _ in each.synonyms]) for each in slang)
+    return Samples(SenseChoices(senses), has_negatives)
 
 
 def task_prefix(release: Release) -> str:

@@ -1,20 +1,15 @@
 """One tier of a release as plain records. No context, author, link or month is ever among their fields."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import Any
-
-import orjson
 
 from annotation.models.releases import DRAWN, NEGATIVE, Release, ReleasedSense
-from annotation.releases.answers import ReleasedQuestion, distributions, questions_of
+from annotation.releases.answers import questions_of
+from annotation.releases.export.items import ItemRow, Record, RecordMaker
 from annotation.releases.years import YEAR
-from annotation.rules.questions import Kind
+from annotation.rules.questions import Kind, ReleasedQuestion
 from annotation.visibility import release_items_for
 from slangq.accounts.roles import Visitor
 from slangq.db.bulk import batched, json_text
-
-Record = dict[str, Any]
 
 TAG_FIELDS = {
     "category": "categories",
@@ -67,8 +62,6 @@ CONSENSUS = {
 }
 BATCH = 4000
 
-parse = lru_cache(maxsize=2**12)(orjson.loads)
-
 
 def fields_of(release: Release) -> dict[str, str]:
     """With the year and those that adopted sets brought, which hold text."""
@@ -117,46 +110,23 @@ def lexicon_records(release: Release) -> list[Record]:
     ]
 
 
-def item_batches(
-    user: Visitor, release: Release, tier: str, *, negatives: bool = False
-) -> Iterator[list[Record]]:
-    """In the order of their ids, a batch at a time, so memory does not grow with the release."""
+def record_maker(release: Release) -> RecordMaker:
     senses: dict[int | None, Record] = {sense.pk: sense_fields(sense) for sense in release.senses.all()}
     senses[None] = sense_fields(ReleasedSense(variety=release.collection.community))
-    items = (
-        release_items_for(user, release)
-        .filter(NEGATIVE if negatives else ~NEGATIVE, tier=tier)
-        .order_by("key")
-    )
-    blank = dict.fromkeys(release.further_columns, "")
-    questions, vote_fields = questions_of(release), vote_fields_of(release)
+    return RecordMaker(senses, release.further_columns, questions_of(release), vote_fields_of(release))
 
-    @lru_cache(maxsize=2**12)
-    def parse_votes(text: str) -> list[Record]:
-        """PostgreSQL reorders an object's keys, and the export must not depend on the database."""
-        return [{name: vote[name] for name in vote_fields} for vote in orjson.loads(text)]
 
-    rows = items.values_list(
+def row_batches(
+    user: Visitor, release: Release, tier: str, *, negatives: bool = False
+) -> Iterator[list[ItemRow]]:
+    """In the order of their ids, a batch at a time, so memory does not grow with the release."""
+    items = release_items_for(user, release).filter(NEGATIVE if negatives else ~NEGATIVE, tier=tier)
+    rows = items.order_by("key").values_list(
         "key", "term", "sentence__text", json_text("spans"), "sense", "harm", "in_group", "source",
         "is_synthetic", "split", json_text("votes"), "further",
     )  # fmt: skip
-    for batch in batched(rows.iterator(BATCH), BATCH):
-        yield [
-            {
-                "id": key,
-                "term": term,
-                "sentence": text,
-                "spans": parse(spans),
-                **senses[sense],
-                "harm": harm,
-                "in_group": in_group,
-                "source": source,
-                "synthetic": synthetic,
-                "split": split,
-                "votes": parse_votes(votes),
-                **blank,
-                **(own or {}),
-                **distributions(questions, parse_votes(votes)),
-            }
-            for key, term, text, spans, sense, harm, in_group, source, synthetic, split, votes, own in batch
-        ]
+    return batched(rows.iterator(BATCH), BATCH)
+
+
+def item_batches(user: Visitor, release: Release, tier: str) -> Iterator[list[Record]]:
+    return map(record_maker(release).records, row_batches(user, release, tier))
