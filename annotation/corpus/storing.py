@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from django.db.models import Max
-
 from annotation.corpus.mining import Candidate
 from annotation.models.corpus import SETTING, RepeatedUsage, Sentence, Usage
 from annotation.models.sources import Import
@@ -12,17 +10,14 @@ from annotation.rules.quoting import cells_without, holds_any, search_key
 from annotation.rules.text import digest, fingerprint
 from slangq.accounts.collections import lock_collection
 from slangq.accounts.models import Collection
-from slangq.db.bulk import as_json, batched, insert_rows, update_rows, widen_cache
+from slangq.db.bulk import as_json, batched, insert_for_ids, insert_rows, update_rows, widen_cache
 from slangq.registry import announce
 
 # One transaction's worth: a fraction of a second, for which annotators' answers wait on SQLite.
 BATCH = 20_000
 
 Pair = tuple[int, int]
-
-
-def newest_id(model: Any) -> int:
-    return model.objects.aggregate(newest=Max("pk"))["newest"] or 0
+Marked = tuple[Candidate, int, int]  # with its digest and its fingerprint
 
 
 class UsageWriter:
@@ -34,7 +29,9 @@ class UsageWriter:
         self.sentences: dict[int, Pair] = {}  # each one's id and source, by digest
         self.usages: dict[Pair, int] = {}  # by sentence and term; 0 for one that is just being added
         self.originals: dict[Pair, int] = {}  # what a copy points at, by fingerprint and term
-        self.first_givers: dict[int, set[int]] = {}  # the imports that a stored sentence came with, by digest
+        self.sole_givers: dict[
+            int, int | None
+        ] = {}  # the import that gave all of a sentence's usages, by digest
         self.recorded: set[tuple[int, int, int]] = set()  # sentence, term and import
         self.repeats: dict[tuple[int, int, int], Candidate] = {}  # likewise, of those to record
 
@@ -56,17 +53,18 @@ class UsageWriter:
 
     def ids(self) -> list[int | None]:
         """Once stored, each usage's id. None stands for a sentence that was taken down."""
-        usages = self.usages | self.new_usages()
         return [
-            usages.get((self.sentences.get(exact, (0,))[0], self.terms.get(term, 0)))
+            self.usages.get((self.sentences.get(exact, (0,))[0], self.terms.get(term, 0)))
             for find, exact, _ in self.marked
             for term in find.spans
         ]
 
-    def without_withdrawn(self) -> list[tuple[Candidate, int, int]]:
+    def without_withdrawn(self) -> list[Marked]:
         """What was taken down must not come back, not even among others, as context or in a column."""
         withdrawn = set(self.collection.withdrawals.values_list("fingerprint", flat=True))
-        for find, _, _ in self.marked if withdrawn else []:
+        if not withdrawn:
+            return self.marked
+        for find, _, _ in self.marked:
             find.before = "" if holds_any(find.before, withdrawn) else find.before
             find.after = "" if holds_any(find.after, withdrawn) else find.after
             find.columns = cells_without(find.columns or {}, withdrawn) or None
@@ -86,16 +84,15 @@ class UsageWriter:
                 self.sentences[exact] = (sentence, source)
                 self.usages[sentence, term] = usage
                 self.originals.setdefault((mark, term), original or usage)
-                self.first_givers.setdefault(exact, set()).add(first)
+                self.sole_givers[exact] = first if self.sole_givers.get(exact, first) == first else None
                 self.recorded |= {(sentence, term, first), (sentence, term, later)}
 
-    def add_columns(self, marked: Sequence[tuple[Candidate, int, int]]) -> None:
+    def add_columns(self, marked: Sequence[Marked]) -> None:
         """Mining a file again may bring a month or columns that were not asked for the first time."""
         again = {
             self.sentences[exact][0]: find
             for find, exact, _ in reversed(marked)
-            if (find.month or find.community or find.columns)
-            and self.first_givers.get(exact) == {find.given_by}
+            if (find.month or find.community or find.columns) and self.sole_givers.get(exact) == find.given_by
         }
         changed = []
         for batch in batched(again):
@@ -108,63 +105,59 @@ class UsageWriter:
                     changed.append((*has[:2], as_json(has[2]) if has[2] else None, pk))
         update_rows(Sentence, ["month", "community", "columns"], changed)
 
-    def add_sentences(self, marked: Sequence[tuple[Candidate, int, int]]) -> None:
+    def add_sentences(self, marked: Sequence[Marked]) -> None:
         new: dict[int, tuple[Any, ...]] = {}
         for find, exact, mark in marked:
             if exact not in self.sentences and exact not in new:
                 source, key = self.sources[find.given_by], search_key(find.text)
                 new[exact] = (source, find.text, exact, mark, key, *find.setting())
-                self.first_givers[exact] = {find.given_by}
-        added = Sentence.objects.filter(pk__gt=newest_id(Sentence)).values_list("collection", "digest", "pk")
+                self.sole_givers[exact] = find.given_by
         names = ["source", "text", "digest", "fingerprint", "search_key", *SETTING]
-        insert_rows(Sentence, names, new.values(), collection=self.collection)
-        self.sentences |= {
-            exact: (pk, new[exact][0]) for collection, exact, pk in added if collection == self.collection.pk
-        }
+        ids = insert_for_ids(Sentence, names, list(new.values()), collection=self.collection)
+        self.sentences |= {exact: (pk, row[0]) for (exact, row), pk in zip(new.items(), ids, strict=True)}
 
-    def add_usages(self, marked: Sequence[tuple[Candidate, int, int]]) -> dict[str, int]:
+    def add_usages(self, marked: Sequence[Marked]) -> dict[str, int]:
         """Those that stand for themselves go in first, so that their copies can point at them."""
-        firsts: dict[Pair, tuple[int, int, int, int, str]] = {}
+        firsts: dict[Pair, tuple[Any, ...]] = {}
         copies = []
         for group, row in self.missing_usages(marked):
             if group in self.originals or group in firsts:
                 copies.append((group, row))
             else:
                 firsts[group] = row
-        self.newest, names = newest_id(Usage), ["sentence", "term", "source", "given_by", "spans"]
-        insert_rows(Usage, names, firsts.values(), collection=self.collection)
-        if copies:
-            stored = self.new_usages()
-            rows = [(*row, self.originals.get(group) or stored[firsts[group][:2]]) for group, row in copies]
-            insert_rows(Usage, [*names, "duplicate_of"], rows, collection=self.collection)
+        self.originals.update(zip(firsts, self.insert_usages(list(firsts.values())), strict=True))
+        self.insert_usages([(*row, self.originals[group]) for group, row in copies], "duplicate_of")
         return {"usages": len(firsts) + len(copies), "copies": len(copies)}
 
-    def missing_usages(self, marked: Sequence[tuple[Candidate, int, int]]) -> Iterator[tuple[Pair, Any]]:
+    def insert_usages(self, rows: list[tuple[Any, ...]], *further: str) -> Sequence[int]:
+        names = ["sentence", "term", "source", "given_by", "spans", *further]
+        ids = insert_for_ids(Usage, names, rows, collection=self.collection)
+        self.usages |= {row[:2]: pk for row, pk in zip(rows, ids, strict=True)}
+        return ids
+
+    def missing_usages(self, marked: Sequence[Marked]) -> Iterator[tuple[Pair, Any]]:
         for find, exact, mark in marked:
             sentence, source = self.sentences[exact]
             for key, spans in find.spans.items():
                 term = self.terms.get(key)  # it may have been deleted since the reading
                 if not term:
                     continue
-                is_new = (sentence, term) not in self.usages
-                if is_new:
+                if (sentence, term) not in self.usages:
                     self.usages[sentence, term] = 0
                     yield (mark, term), (sentence, term, source, find.given_by, as_json(spans))
                 # A new usage of another import's sentence is a repeat too, as its context may be needed.
-                is_shared = self.first_givers[exact] != {find.given_by}
+                is_shared = self.sole_givers[exact] != find.given_by
                 if is_shared and (sentence, term, find.given_by) not in self.recorded:
                     self.repeats.setdefault((sentence, term, find.given_by), find)
 
     def add_repeats(self) -> None:
-        if self.repeats:
-            usages = self.usages | self.new_usages()
-            rows = [
-                (usages[sentence, term], by, *each.setting())
-                for (sentence, term, by), each in self.repeats.items()
-            ]
-            insert_rows(RepeatedUsage, ["usage", "given_by", *SETTING], rows)
+        rows = [
+            (self.usages[sentence, term], given_by, *find.setting())
+            for (sentence, term, given_by), find in self.repeats.items()
+        ]
+        insert_rows(RepeatedUsage, ["usage", "given_by", *SETTING], rows)
 
-    def announce_barred(self, marked: Sequence[tuple[Candidate, int, int]]) -> None:
+    def announce_barred(self, marked: Sequence[Marked]) -> None:
         """A sentence that a barred source turns out to have may be in a release or a crowd round already."""
         if not self.repeats:
             return
@@ -173,7 +166,3 @@ class UsageWriter:
         repeated = {sentence for sentence, _, given_by in self.repeats if given_by in ids}
         if fingerprints := {mark for _, exact, mark in marked if self.sentences[exact][0] in repeated}:
             announce("RIGHTS_LISTENERS", fingerprints)
-
-    def new_usages(self) -> dict[Pair, int]:
-        rows = Usage.objects.filter(pk__gt=self.newest).values_list("sentence", "term", "pk")
-        return {(sentence, term): pk for sentence, term, pk in rows}

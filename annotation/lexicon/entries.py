@@ -1,11 +1,11 @@
 """A lexicon as plain data: what every reader yields, and what an import takes."""
 
-import re
-from dataclasses import dataclass, field
+import msgspec
 
 from annotation.rules.text import term_key
 
 LONGEST_TERM = LONGEST_TAG = 100
+LONGEST_SOURCE = 200
 LONGEST_DEFINITION = LONGEST_EXAMPLE = 5000
 MAX_SENSES = 1000
 # Each Tag.Kind, and its column in a file.
@@ -15,42 +15,41 @@ TAG_COLUMNS = {
     "subcommunity": "subcommunities",
     "origin": "origins",
 }
-NOT_WORDING = re.compile(r"[\s.]+")
 
 
-@dataclass(slots=True)
-class Meaning:
+class Meaning(msgspec.Struct, array_like=True, gc=False):
     definition: str = ""
-    alternatives: list[str] = field(default_factory=list)
-    tags: dict[str, list[str]] = field(default_factory=dict)
-    examples: list[str] = field(default_factory=list)
-    synonyms: list[str] = field(default_factory=list)  # headwords
-    sources: list[str] = field(default_factory=list)  # names; if none, the import's own source
+    alternatives: list[str] = []
+    tags: dict[str, list[str]] = {}
+    examples: list[str] = []
+    synonyms: list[str] = []  # headwords
+    sources: list[str] = []  # names; if none, the import's own source
     is_ordinary: bool = False
     is_gold: bool | None = None  # by default, only if it is its term's first definition
 
 
-@dataclass(slots=True)
-class Entry:
+class Entry(msgspec.Struct, array_like=True, gc=False):
     term: str
-    variants: list[str] = field(default_factory=list)
-    senses: list[Meaning] = field(default_factory=list)
+    variants: list[str] = []
+    senses: list[Meaning] = []
+
+    def sources(self) -> list[str]:
+        """Those of its first sense that names any."""
+        return next((sense.sources for sense in self.senses if sense.sources), [])
 
     def fault(self) -> tuple[str, str] | None:
         """Why it cannot be stored, and the column to blame."""
-        if not term_key(self.term):
+        if not (key := term_key(self.term)):
             return "it is empty.", "term"
-        limits = [
-            ("term", LONGEST_TERM, [self.term, term_key(self.term)]),
-            ("variants", LONGEST_TERM, self.variants),
-        ]
+        limits = [("term", LONGEST_TERM, [self.term, key]), ("variants", LONGEST_TERM, self.variants)]
         for sense in self.senses:
             limits.append(("definition", LONGEST_DEFINITION, [sense.definition, *sense.alternatives]))
-            limits.append(("sources", 200, sense.sources))
+            limits.append(("sources", LONGEST_SOURCE, sense.sources))
             limits += [(TAG_COLUMNS[kind], LONGEST_TAG, names) for kind, names in sense.tags.items()]
         for column, limit, texts in limits:
-            if texts and max(map(len, texts)) > limit:
-                return f"it is over the limit of {limit:,} characters.", column
+            for text in texts:
+                if len(text) > limit:
+                    return f"it is over the limit of {limit:,} characters.", column
         return None
 
 
@@ -60,7 +59,7 @@ def one_line(text: str) -> str:
 
 def wording_key(definition: str) -> str:
     """Letter case, spacing and full stops do not make another definition."""
-    return NOT_WORDING.sub(" ", definition.casefold()).strip()
+    return one_line(definition.casefold().replace(".", " "))
 
 
 def distinct_variants(headword: str, variants: list[str]) -> list[str]:

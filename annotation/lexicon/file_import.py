@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import msgspec
+
+from annotation.lexicon.entries import Entry
 from annotation.lexicon.importing import add_entries
 from annotation.lexicon.readers import LexiconOptions, open_lexicon
 from annotation.lexicon.sources import file_key, import_into, source_named
@@ -29,13 +32,13 @@ def read_and_add(work: Work) -> None:
     collection, options = work.collection, LexiconOptions(**work.job.params["options"])
     reader = open_lexicon(located(work.job.params["file"]), options, collection.files_in)
     known = set(collection.terms.values_list("key", flat=True)) if options.only_known else None
-    entries, skipped = [], 0
+    packed, skipped = [], 0
     for entry in reader.entries():
         if entry and (known is None or term_key(entry.term) in known):
-            entries.append(entry)
+            packed.append(msgspec.msgpack.encode(entry))  # which takes a tenth of the memory
         else:
             skipped += 1
-        if len(entries) > MAX_ENTRIES:
+        if len(packed) > MAX_ENTRIES:
             raise reader.file.error(
                 f"it has over the limit of {MAX_ENTRIES:,} entries. Filter it, or take known terms only."
             )
@@ -44,6 +47,7 @@ def read_and_add(work: Work) -> None:
         name = options.source or reader.source or reader.file.name
         source = source_named(collection, name, options.licence or reader.licence, options.is_synthetic)
         given_by = import_into(source, Import.Kind.LEXICON, reader.file.name, file_key(reader.file))
+        entries = map(msgspec.msgpack.Decoder(Entry).decode, packed)
         work.record(
             **add_entries(collection, entries, given_by, by=work.job.created_by, stated=options),
             rejected=reader.rejections.count,

@@ -1,7 +1,6 @@
 """Folding what an import says into a term. It only adds, so doing it twice changes nothing."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import msgspec
@@ -16,10 +15,10 @@ class ImportedMeaning(msgspec.Struct, omit_defaults=True, gc=False):
     definition: str = ""
     is_ordinary: bool = False
     is_gold: bool | None = None
-    alternatives: list[str] = []
-    tags: list[tuple[int, str]] = []  # each one's id, and its name as the file spelt it
-    examples: list[int] = []  # fingerprints
-    synonyms: list[str] = []  # terms' keys
+    alternatives: tuple[str, ...] = ()
+    tags: tuple[tuple[int, str], ...] = ()  # each one's id, and its name as the file spelt it
+    examples: tuple[int, ...] = ()  # fingerprints
+    synonyms: tuple[str, ...] = ()  # terms' keys
 
 
 class Contribution(msgspec.Struct, omit_defaults=True, gc=False):
@@ -29,6 +28,10 @@ class Contribution(msgspec.Struct, omit_defaults=True, gc=False):
     variants: list[str] = []
     meanings: list[ImportedMeaning] = []
 
+    def extend(self, more: Contribution) -> None:
+        self.variants += [each for each in more.variants if each not in self.variants]
+        self.meanings += more.meanings
+
 
 class Giver(NamedTuple):
     """An import and its source. Both are None where nothing records them."""
@@ -37,42 +40,31 @@ class Giver(NamedTuple):
     source: int | None
 
 
-@dataclass(slots=True, eq=False)
-class FoldedSense:
+class FoldedSense(msgspec.Struct, eq=False, array_like=True, gc=False):
     number: int = 1
     is_ordinary: bool = False
     definition: str = ""
     is_gold: bool = False
-    alternatives: list[str] = field(default_factory=list)
     imported_as: str | None = None
     merged_into: int | None = None
     pk: int = 0  # until it is stored
-    tags: list[int] = field(default_factory=list)
-    sources: list[int] = field(default_factory=list)
-    examples: list[tuple[int | None, int]] = field(default_factory=list)  # import and fingerprint
-    synonyms: list[str] = field(default_factory=list)  # the keys of the terms that imports name
+    alternatives: list[str] = []
+    tags: list[int] = []
+    sources: list[int] = []
+    examples: list[tuple[int | None, int]] = []  # import and fingerprint
+    synonyms: tuple[str, ...] = ()  # the keys of the terms that imports name
 
     @property
     def key(self) -> str:
         return wording_key(self.definition)
 
-    def copy(self) -> FoldedSense:
-        return replace(
-            self,
-            alternatives=[*self.alternatives],
-            tags=[*self.tags],
-            sources=[*self.sources],
-            examples=[*self.examples],
-        )
 
-
-@dataclass(slots=True, eq=False)
-class FoldedTerm:
+class FoldedTerm(msgspec.Struct, eq=False, array_like=True, gc=False):
     headword: str
-    variants: list[str] = field(default_factory=list)
-    own_facts: list[str] = field(default_factory=list)
+    variants: list[str] = []
+    own_facts: list[str] = []
     pk: int = 0
-    senses: list[FoldedSense] = field(default_factory=list)
+    senses: list[FoldedSense] = []
 
     def slang(self) -> list[FoldedSense]:
         return [sense for sense in self.senses if not (sense.is_ordinary or sense.merged_into)]
@@ -105,7 +97,10 @@ def known_sense(term: FoldedTerm, meaning: ImportedMeaning) -> FoldedSense | Non
     if not (wording := wording_key(meaning.definition)):
         return term.slang()[0]
     # One that is only another sense's paraphrase gets a sense of its own, as its words would be lost there.
-    return next((sense for sense in term.senses if sense.key == wording), None)
+    for sense in term.senses:
+        if sense.key == wording:
+            return sense
+    return None
 
 
 def new_sense(term: FoldedTerm, meaning: ImportedMeaning) -> FoldedSense:
@@ -130,7 +125,9 @@ def enrich(term: FoldedTerm, sense: FoldedSense, meaning: ImportedMeaning, giver
             news.append(f"Alternative: {alternative}")
     for tag, name in meaning.tags:
         # Without a definition, a tag is about the term, and any of its senses may have it.
-        if not any(tag in each.tags for each in ([sense] if meaning.definition else term.senses)):
+        if tag not in sense.tags and (
+            meaning.definition or all(tag not in each.tags for each in term.senses)
+        ):
             sense.tags.append(tag)
             news.append(f"Tag: {name}")
     # A file names no source for an ordinary sense, so a known one keeps its own.
@@ -144,7 +141,7 @@ def enrich(term: FoldedTerm, sense: FoldedSense, meaning: ImportedMeaning, giver
             news.append("An example")
         if (giver.pk, fingerprint) not in sense.examples:
             sense.examples.append((giver.pk, fingerprint))
-    sense.synonyms += [key for key in meaning.synonyms if key not in sense.synonyms]
+    sense.synonyms += meaning.synonyms
     return news
 
 

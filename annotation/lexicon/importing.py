@@ -9,7 +9,7 @@ from django.db import transaction
 
 from annotation.lexicon.entries import LONGEST_EXAMPLE, Entry, Meaning, one_line
 from annotation.lexicon.folding import Contribution, FoldedSense, FoldedTerm, Giver, ImportedMeaning, fold
-from annotation.lexicon.provenance import Given, note_own_facts, synonymies
+from annotation.lexicon.provenance import Given, own_facts, synonymies
 from annotation.lexicon.readers.options import ReadingOptions
 from annotation.lexicon.snapshot import LexiconSnapshot
 from annotation.lexicon.sources import import_under, source_named
@@ -21,6 +21,8 @@ from annotation.rules.text import fingerprint, term_key
 from slangq.accounts.collections import lock_collection
 from slangq.accounts.models import Collection, User
 from slangq.db.bulk import insert_rows, widen_cache
+
+NO_MEANING = ImportedMeaning()
 
 
 @transaction.atomic
@@ -52,7 +54,7 @@ class LexiconImporter:
         self.tags = {(tag.kind, tag.name.casefold()): tag.pk for tag in collection.tags.all()}
         self.spellings: dict[tuple[str, str], str] = {}  # of each tag, as this file first has it
         self.withdrawn = set(collection.withdrawals.values_list("fingerprint", flat=True))
-        self.giver = cache(self.find_giver)
+        self.giver, self.tag = cache(self.find_giver), cache(self.find_tag)
         self.given: dict[str, list[Given]] = defaultdict(list)
         self.news: dict[str, list[str]] = defaultdict(list)
 
@@ -69,29 +71,24 @@ class LexiconImporter:
         is_new = key not in terms
         if is_new:
             terms[key] = FoldedTerm(one_line(entry.term), senses=[FoldedSense()])
-        elif key not in self.given:
-            note_own_facts(self.lexicon.edit(key), self.lexicon.given[key])
-        news, own = [], self.given[key]
+        term, news, own = self.lexicon.edit(key), [], self.given[key]
         for giver, contribution in self.contributions(entry):
-            news += fold(terms[key], contribution, giver)
+            news += fold(term, contribution, giver)
             if own and own[-1][0] == giver:
-                own[-1][1].variants += [
-                    each for each in contribution.variants if each not in own[-1][1].variants
-                ]
-                own[-1][1].meanings += contribution.meanings
+                own[-1][1].extend(contribution)
             else:
                 own.append((giver, contribution))
-        self.news[key] += news
+        if news or is_new:
+            self.news[key] += news
         return "added" if is_new else "updated" if news else "unchanged"
 
     def contributions(self, entry: Entry) -> Iterator[Given]:
         """One for each meaning and source. The term and its variants come from each of the sources."""
-        sources = next((meaning.sources for meaning in entry.senses if meaning.sources), [""])
         for meaning in entry.senses or [Meaning()]:
-            named = meaning.sources or ([""] if meaning.definition else sources)
-            for position, giver in enumerate(map(self.giver, named)):
+            named = meaning.sources if meaning.sources or meaning.definition else entry.sources()
+            for position, giver in enumerate(map(self.giver, named or [""])):
                 kept = self.as_kept(meaning, giver, has_examples=position == 0)
-                meanings = [] if kept == ImportedMeaning() else [kept]
+                meanings = [] if kept == NO_MEANING else [kept]
                 yield giver, Contribution(one_line(entry.term), list(entry.variants), meanings)
 
     def as_kept(self, meaning: Meaning, giver: Giver, *, has_examples: bool) -> ImportedMeaning:
@@ -105,13 +102,14 @@ class LexiconImporter:
             one_line(meaning.definition),
             meaning.is_ordinary,
             meaning.is_gold if meaning.definition else None,
-            list(map(one_line, meaning.alternatives)),
-            [self.tag(kind, one_line(name)) for kind, names in meaning.tags.items() for name in names],
-            examples,
-            list(map(term_key, meaning.synonyms)),
+            tuple(map(one_line, meaning.alternatives)),
+            tuple([self.tag(kind, name) for kind, names in meaning.tags.items() for name in names]),
+            tuple(examples),
+            tuple(map(term_key, meaning.synonyms)),
         )
 
-    def tag(self, kind: str, name: str) -> tuple[int, str]:
+    def find_tag(self, kind: str, written: str) -> tuple[int, str]:
+        name = one_line(written)
         key = (kind, name.casefold())
         if key not in self.tags:
             self.tags[key] = Tag.objects.create(
@@ -120,28 +118,35 @@ class LexiconImporter:
         return self.tags[key], self.spellings.setdefault(key, name)
 
     def save(self, by: User) -> None:
-        terms, given = self.lexicon.terms, self.lexicon.given
-        added = {key for key in self.given if not terms[key].pk}
-        unrecorded = [
-            (key, each) for key, own in self.given.items() for each in own if each not in given[key]
-        ]
-        for key, each in unrecorded:
-            given[key].append(each)
-        self.lexicon.change_synonymies(self.synonymies, synonymies(terms, given))
+        terms = self.lexicon.terms
+        added = {key for key in self.news if not terms[key].pk}
+        unrecorded = self.unrecorded()
+        for key, own in unrecorded.items():
+            earlier = self.lexicon.given.get(key, [])
+            if key not in added:
+                terms[key].own_facts = own_facts(self.lexicon.original(key), earlier)
+            self.lexicon.given[key] = earlier + own if earlier else own
+        self.lexicon.change_synonymies(self.synonymies, synonymies(terms, self.lexicon.given))
         self.lexicon.save()
-        rows = (
-            (terms[key].pk, giver.pk, msgspec.json.encode(each).decode()) for key, (giver, each) in unrecorded
+        entries = (
+            (terms[key].pk, giver.pk, msgspec.json.encode(contribution).decode())
+            for key, own in unrecorded.items()
+            for giver, contribution in own
         )
-        insert_rows(ImportedEntry, ["term", "given_by", "content"], rows)
+        insert_rows(ImportedEntry, ["term", "given_by", "content"], entries)
         source = self.given_by.source.name
-        lines = [
-            (
-                terms[key].pk,
-                terms[key].headword,
-                f"{'Added' if key in added else 'Extended'} from {source}",
-                "\n".join(news),
-            )
+        addition, extension = f"Added from {source}", f"Extended from {source}"
+        lines = (
+            (terms[key].pk, terms[key].headword, addition if key in added else extension, "\n".join(news))
             for key, news in self.news.items()
-            if news or key in added
-        ]
+        )
         insert_rows(Change, ["term", "subject", "what", "after"], lines, collection=self.collection, by=by)
+
+    def unrecorded(self) -> dict[str, list[Given]]:
+        """What this import says of each term, less what it said when its file was read before."""
+        recorded = self.lexicon.given
+        return {
+            key: new
+            for key, own in self.given.items()
+            if (new := [each for each in own if each not in recorded[key]] if key in recorded else own)
+        }

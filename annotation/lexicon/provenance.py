@@ -5,8 +5,9 @@ so whatever a curator added, rewrote or deleted stays as it is.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from annotation.lexicon.entries import wording_key
 from annotation.lexicon.folding import Contribution, FoldedSense, FoldedTerm, Giver, fold, synonym_pairs
@@ -44,21 +45,23 @@ def counterpart(sense: FoldedSense, replayed: FoldedTerm) -> FoldedSense | None:
     return replace(found[0], **lists)
 
 
-def note_own_facts(term: FoldedTerm, given: Sequence[Given]) -> None:
-    """Before a further import, record what no import gave. That one may give it too, and then be undone."""
+def own_facts(term: FoldedTerm, given: Sequence[Given]) -> list[str]:
+    """What no import gave. It is noted before a further one, which may give it too and then be undone."""
     replayed = replay(term, given)
     facts = [] if given else [THE_TERM]
-    facts += [
-        f"variant {key}" for key in set(map(term_key, term.variants)) - set(map(term_key, replayed.variants))
-    ]
+    facts += [f"variant {key}" for key in only_in(term.variants, replayed.variants, term_key)]
     for sense in term.senses:
         imported = counterpart(sense, replayed)
         if sense.definition and not (given and imported):
             facts.append(f"sense {sense.pk}")
-        for name, key in LISTS.items():
-            own = set(map(key, getattr(sense, name))) - set(map(key, getattr(imported, name, [])))
-            facts += [f"{name} {sense.pk} {each}" for each in own if name != "examples"]
-    term.own_facts = sorted({*term.own_facts, *facts})
+        for name in ("alternatives", "tags", "sources"):
+            own = only_in(getattr(sense, name), getattr(imported, name, []), LISTS[name])
+            facts += [f"{name} {sense.pk} {each}" for each in own]
+    return sorted({*term.own_facts, *facts})
+
+
+def only_in(own: list[Any], others: list[Any], key: Callable[[Any], object]) -> Iterable[object]:
+    return [] if own == others else set(map(key, own)) - set(map(key, others))
 
 
 def synonymies(terms: Mapping[str, FoldedTerm], given: Mapping[str, Sequence[Given]]) -> set[Synonymy]:

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import permutations
+from operator import attrgetter
 from typing import Any
 
 import msgspec
+import orjson
 from django.db.models import Q
 from django.utils import timezone
 
@@ -16,18 +17,13 @@ from annotation.lexicon.provenance import Given, Synonymy
 from annotation.models.lexicon import Example, ImportedEntry, Merge, Sense, Term
 from annotation.models.sources import Import
 from slangq.accounts.models import Collection
-from slangq.db.bulk import as_json, batched, insert_rows, json_text, update_rows
+from slangq.db.bulk import as_json, batched, insert_for_ids, insert_rows, json_text, update_rows
 
-CONTRIBUTIONS = msgspec.json.Decoder(Contribution)
-SENSE_FIELDS = [
-    "number",
-    "is_ordinary",
-    "definition",
-    "is_gold",
-    "alternatives",
-    "imported_as",
-    "merged_into",
-]
+CONTRIBUTIONS, TERMS = msgspec.json.Decoder(Contribution), msgspec.msgpack.Decoder(FoldedTerm)
+pack = msgspec.msgpack.Encoder().encode
+PLAIN_SENSE_FIELDS = ["number", "is_ordinary", "definition", "is_gold", "imported_as", "merged_into"]
+SENSE_FIELDS = [*PLAIN_SENSE_FIELDS, "alternatives"]
+plain_values = attrgetter(*PLAIN_SENSE_FIELDS)
 # Above any sense's number, so that numbers can change places without colliding.
 SPARE_NUMBERS = 16_000
 
@@ -40,43 +36,46 @@ class LexiconSnapshot:
 
     def __init__(self, collection: Collection) -> None:
         self.collection, self.stored = collection, Sense.objects.filter(term__collection=collection)
-        rows = collection.terms.values_list("key", "headword", "variants", "own_facts", "pk")
-        self.terms = {row[0]: FoldedTerm(*row[1:]) for row in rows}
+        self.terms: dict[str, FoldedTerm] = {}
         self.senses: dict[int, FoldedSense] = {}
-        for key, *values in self.stored.values_list("term__key", *SENSE_FIELDS, "pk"):
-            self.senses[values[-1]] = FoldedSense(*values)
-            self.terms[key].senses.append(self.senses[values[-1]])
+        self.given: dict[str, list[Given]] = defaultdict(list)
         self.example_texts: dict[tuple[int | None, int], str] = {}  # by import and fingerprint
         self.synonymies: set[Synonymy] = set()
+        self.packed: dict[str, bytes] = {}  # each term that is being edited, as it is stored
+        keys = self.load_terms()
+        self.load_senses(keys)
         self.load_links()
+        self.load_given(keys)
         self.stored_synonymies = set(self.synonymies)
-        self.given: dict[str, list[Given]] = defaultdict(list)
-        entries = ImportedEntry.objects.filter(term__collection=collection).order_by("pk")
-        tags = set(collection.tags.values_list("pk", flat=True))
-        for key, pk, source, content in entries.values_list(
-            "term__key", "given_by", "given_by__source", json_text("content")
-        ):
-            contribution = CONTRIBUTIONS.decode(content)
-            for meaning in contribution.meanings:
-                meaning.tags = [
-                    tag for tag in meaning.tags if tag[0] in tags
-                ]  # a curator may have deleted one
-            self.given[key].append((Giver(pk, source), contribution))
-        self.originals: dict[str, FoldedTerm] = {}  # as stored, of the terms that are being changed
+
+    def load_terms(self) -> dict[int, str]:
+        """Returns their keys, by id."""
+        rows = self.collection.terms.values_list(
+            "key", "headword", json_text("variants"), json_text("own_facts"), "pk"
+        )
+        for key, headword, variants, own_facts, pk in rows.iterator():
+            self.terms[key] = FoldedTerm(headword, orjson.loads(variants), orjson.loads(own_facts), pk)
+        return {term.pk: key for key, term in self.terms.items()}
+
+    def load_senses(self, keys: dict[int, str]) -> None:
+        rows = self.stored.values_list("term", json_text("alternatives"), *PLAIN_SENSE_FIELDS, "pk")
+        for term, alternatives, *values in rows.iterator():
+            sense = FoldedSense(*values, orjson.loads(alternatives))
+            self.senses[sense.pk] = sense
+            self.terms[keys[term]].senses.append(sense)
 
     def load_links(self) -> None:
         merges = Merge.objects.filter(into__term__collection=self.collection, is_undone=False)
         gained = list(merges.values_list("into", "gained"))
         tags = {(into, tag) for into, each in gained for tag in each["tags"]}
         synonyms = {frozenset([into, other]) for into, each in gained for other in each["synonyms"]}
-        for pk, tag in self.stored.order_by().values_list("pk", "tags"):
-            if tag and (pk, tag) not in tags:
+        for pk, tag in self.links("tags"):
+            if (pk, tag) not in tags:
                 self.senses[pk].tags.append(tag)
-        for pk, source in self.stored.order_by().values_list("pk", "sources"):
-            if source:
-                self.senses[pk].sources.append(source)
-        for pk, other in self.stored.order_by().values_list("pk", "synonyms"):
-            if other and frozenset([pk, other]) not in synonyms:
+        for pk, source in self.links("sources"):
+            self.senses[pk].sources.append(source)
+        for pk, other in self.links("synonyms"):
+            if frozenset([pk, other]) not in synonyms:
                 self.synonymies.add(frozenset([self.senses[pk], self.senses[other]]))
         examples = Example.objects.filter(source__collection=self.collection)
         for pk, given_by, fingerprint, text in examples.values_list(
@@ -85,15 +84,41 @@ class LexiconSnapshot:
             self.senses[pk].examples.append((given_by, fingerprint))
             self.example_texts[given_by, fingerprint] = text
 
+    def links(self, name: str) -> Iterator[tuple[int, int]]:
+        """Each sense's id with each of its tags, sources or synonyms."""
+        return (link for link in self.stored.order_by().values_list("pk", name).iterator() if link[1])
+
+    def load_given(self, keys: dict[int, str]) -> None:
+        tags = set(self.collection.tags.values_list("pk", flat=True))  # a curator may have deleted some
+        givers = {pk: Giver(pk, source) for pk, source in [(None, None), *self.sources().items()]}
+        entries = ImportedEntry.objects.filter(term__collection=self.collection).order_by("pk")
+        for term, given_by, content in entries.values_list(
+            "term", "given_by", json_text("content")
+        ).iterator():
+            contribution = CONTRIBUTIONS.decode(content)
+            for meaning in contribution.meanings:
+                meaning.tags = tuple([tag for tag in meaning.tags if tag[0] in tags])
+            self.given[keys[term]].append((givers[given_by], contribution))
+
+    def sources(self) -> dict[int | None, int]:
+        """Of each import."""
+        return dict(Import.objects.filter(source__collection=self.collection).values_list("pk", "source"))
+
     def edit(self, key: str) -> FoldedTerm:
         term = self.terms[key]
-        if term.pk and key not in self.originals:
-            self.originals[key] = replace(term, senses=[sense.copy() for sense in term.senses])
+        if term.pk and key not in self.packed:
+            self.packed[key] = pack(term)
         return term
 
+    def original(self, key: str) -> FoldedTerm:
+        """The term as it is stored."""
+        return TERMS.decode(self.packed[key]) if key in self.packed else self.terms[key]
+
     def edited(self) -> Iterator[tuple[FoldedTerm, FoldedTerm | None]]:
-        """Each stored term that was edited, as it was and as it is. It is None if it is to be deleted."""
-        return ((original, self.terms.get(key)) for key, original in self.originals.items())
+        """Each stored term that has changed, as it was and as it is. It is None if it is to be deleted."""
+        for key, packed in self.packed.items():
+            if pack(term := self.terms.get(key)) != packed:
+                yield self.original(key), term
 
     def change_synonymies(self, old: set[Synonymy], new: set[Synonymy]) -> None:
         """The imports' synonyms were `old` and are `new`. Pairs that a curator made are left."""
@@ -104,7 +129,6 @@ class LexiconSnapshot:
             if pair <= key_of.keys():
                 one, other = sorted(pair, key=lambda sense: sense.pk)
                 term, fact = self.edit(key_of[one]), f"synonyms {one.pk} {other.pk}"
-                self.edit(key_of[other])
                 if pair in new and pair in self.synonymies:
                     term.own_facts = sorted({*term.own_facts, fact})
                 elif pair in new:
@@ -113,53 +137,44 @@ class LexiconSnapshot:
                     self.synonymies.discard(pair)
 
     def save(self) -> None:
-        was = {sense.pk: sense for original in self.originals.values() for sense in original.senses}
+        edited = list(self.edited())
+        was = {sense.pk: sense for old, _ in edited for sense in old.senses}
         new = {key: term for key, term in self.terms.items() if not term.pk}
-        terms = [*(term for _, term in self.edited() if term), *new.values()]
+        terms = [*(term for _, term in edited if term), *new.values()]
         senses = [sense for term in terms for sense in term.senses]
-        relinked = {sense.pk for pair in self.synonymies ^ self.stored_synonymies for sense in pair}
-        retagged = [
-            old.pk
-            for old, term in self.edited()
-            if not term or links_of(old) != links_of(term) or any(each.pk in relinked for each in term.senses)
-        ]
-        with inheritance_set_aside(retagged):
-            self.save_terms(new)
+        relinked = {old.pk for old, term in edited if not term or links_of(old) != links_of(term)}
+        with inheritance_set_aside(relinked | self.terms_with_changed_synonyms()):
+            self.save_terms(edited, new)
             self.save_senses(terms, was)
             self.save_links(senses, was)
-            self.save_synonymies({*self.senses.values(), *senses} - self.dropped(senses, was))
-            delete_rows(Term, [old.pk for old, term in self.edited() if not term])
+            self.save_synonymies(dropped={self.senses[pk] for pk in was}.difference(senses))
+            delete_rows(Term, [old.pk for old, term in edited if not term])
 
-    def dropped(self, senses: Iterable[FoldedSense], was: dict[int, FoldedSense]) -> set[FoldedSense]:
-        return {self.senses[pk] for pk in was}.difference(senses)
+    def terms_with_changed_synonyms(self) -> set[int]:
+        senses = {sense for pair in self.synonymies ^ self.stored_synonymies for sense in pair}
+        return {term.pk for term in self.terms.values() if not senses.isdisjoint(term.senses)}
 
-    def save_terms(self, new: dict[str, FoldedTerm]) -> None:
+    def save_terms(
+        self, edited: list[tuple[FoldedTerm, FoldedTerm | None]], new: dict[str, FoldedTerm]
+    ) -> None:
         def row(term: FoldedTerm) -> tuple[str, str, str]:
             return term.headword, as_json(term.variants), as_json(term.own_facts)
 
         names = ["headword", "variants", "own_facts"]
         update_rows(
-            Term,
-            names,
-            [(*row(term), term.pk) for old, term in self.edited() if term and row(term) != row(old)],
+            Term, names, [(*row(term), term.pk) for old, term in edited if term and row(term) != row(old)]
         )
-        respelt = (old.pk for old, term in self.edited() if term and set(term.variants) != set(old.variants))
+        respelt = (old.pk for old, term in edited if term and set(term.variants) != set(old.variants))
         for batch in batched(respelt):
             Term.objects.filter(pk__in=batch).update(forms_changed_at=timezone.now())
-        insert_rows(
-            Term,
-            ["key", *names],
-            [(key, *row(term)) for key, term in new.items()],
-            collection=self.collection,
-        )
-        for key, pk in self.collection.terms.order_by().values_list("key", "pk") if new else []:
-            if key in new:
-                new[key].pk = pk
+        rows = [(key, *row(term)) for key, term in new.items()]
+        ids = insert_for_ids(Term, ["key", *names], rows, collection=self.collection)
+        for term, pk in zip(new.values(), ids, strict=True):
+            term.pk = pk
 
     def save_senses(self, terms: list[FoldedTerm], was: dict[int, FoldedSense]) -> None:
         def row(sense: FoldedSense) -> tuple[Any, ...]:
-            values = (getattr(sense, name) for name in SENSE_FIELDS)
-            return tuple(as_json(value) if isinstance(value, list) else value for value in values)
+            return *plain_values(sense), as_json(sense.alternatives)
 
         kept = {sense.pk: sense for term in terms for sense in term.senses if sense.pk}
         changed = [sense for pk, sense in kept.items() if row(sense) != row(was[pk])]
@@ -176,27 +191,18 @@ class LexiconSnapshot:
             Sense.objects.filter(pk__in=batch).update(drafts=[], scores={})
             Merge.objects.filter(Q(sense__in=batch) | Q(into__in=batch)).delete()
 
-        new = {
-            (term.pk, each.is_ordinary, each.number): each
-            for term in terms
-            for each in term.senses
-            if not each.pk
-        }
-        insert_rows(
-            Sense, ["term", *SENSE_FIELDS], [(term, *row(sense)) for (term, _, _), sense in new.items()]
+        new = {each: term.pk for term in terms for each in term.senses if not each.pk}
+        ids = insert_for_ids(
+            Sense, ["term", *SENSE_FIELDS], [(term, *row(each)) for each, term in new.items()]
         )
-        for term_id, is_ordinary, number, pk in (
-            self.stored.order_by().values_list("term", "is_ordinary", "number", "pk") if new else []
-        ):
-            if sense := new.get((term_id, is_ordinary, number)):
-                sense.pk = pk
+        for sense, pk in zip(new, ids, strict=True):
+            sense.pk = pk
 
     def save_links(self, senses: list[FoldedSense], was: dict[int, FoldedSense]) -> None:
         def differences(name: str) -> tuple[list[tuple[int, Any]], list[tuple[int, Any]]]:
-            old = [(each.pk, x) for each in senses if each.pk in was for x in getattr(was[each.pk], name)]
-            new = [(each.pk, x) for each in senses for x in getattr(each, name)]
-            stored = set(old)
-            return list(stored.difference(new)), [link for link in dict.fromkeys(new) if link not in stored]
+            old = {(each.pk, x) for each in senses if each.pk in was for x in getattr(was[each.pk], name)}
+            new = {(each.pk, x): None for each in senses for x in getattr(each, name)}
+            return list(old.difference(new)), [link for link in new if link not in old]
 
         tables: list[tuple[str, str, Any]] = [
             ("tags", "tag", Sense.tags.through),
@@ -210,9 +216,7 @@ class LexiconSnapshot:
         delete_links(
             Example, ["sense", "given_by", "fingerprint"], [(pk, *example) for pk, example in removed]
         )
-        source_of = dict(
-            Import.objects.filter(source__collection=self.collection).values_list("pk", "source")
-        )
+        source_of = self.sources()
         # An example with no text has been taken down since it was imported.
         rows = [
             (pk, *example, source_of[example[0]], self.example_texts[example])
@@ -221,11 +225,11 @@ class LexiconSnapshot:
         ]
         insert_rows(Example, ["sense", "given_by", "fingerprint", "source", "text"], rows)
 
-    def save_synonymies(self, existing: set[FoldedSense]) -> None:
+    def save_synonymies(self, dropped: set[FoldedSense]) -> None:
         def both_ways(pairs: set[Synonymy]) -> list[tuple[int, int]]:
             return [(one.pk, other.pk) for pair in pairs for one, other in permutations(pair)]
 
-        wanted = {pair for pair in self.synonymies if pair <= existing}
+        wanted = {pair for pair in self.synonymies if pair.isdisjoint(dropped)}
         names = ["from_sense", "to_sense"]
         delete_links(Sense.synonyms.through, names, both_ways(self.stored_synonymies - wanted))
         insert_rows(Sense.synonyms.through, names, both_ways(wanted - self.stored_synonymies))

@@ -83,7 +83,7 @@ class LexiconUndoing:
     def check_nothing_is_unbarred(self, source: int, *, is_whole: bool) -> None:
         """A definition that a curator edited would outlive its barred source, and could then be published."""
         for key, term in self.lexicon.terms.items():
-            had = {each.pk for each in self.lexicon.originals.get(key, term).senses if source in each.sources}
+            had = {each.pk for each in self.lexicon.original(key).senses if source in each.sources}
             for sense in term.senses:
                 if sense.pk not in had or not sense.definition or (source in sense.sources and not is_whole):
                     continue

@@ -1,11 +1,11 @@
 """Writing and reading many rows without making a model instance of each, which costs ten times the SQL."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from typing import Any
 
 import orjson
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
 from django.db.models.functions import Cast
 
 from slangq.db.statistics import WORTH_ANALYSING, analyse
@@ -43,6 +43,31 @@ def insert_rows(
     write_rows(model, [*given, *rest], ((*row, *tail) for row in rows))
 
 
+@transaction.atomic(savepoint=False)
+def insert_for_ids(
+    model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], **shared: Any
+) -> Sequence[int]:
+    """As `insert_rows`, and returns the rows' ids."""
+    if not rows:
+        return []
+    if connection.vendor == "sqlite":  # which has one writer at a time, so the ids are consecutive
+        insert_rows(model, names, rows, **shared)
+        end = newest_id(model) + 1
+        return range(end - len(rows), end)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT nextval((SELECT pg_get_serial_sequence(%s, 'id'))) FROM generate_series(1, %s)",
+            [model._meta.db_table, len(rows)],
+        )
+        ids = [pk for (pk,) in cursor.fetchall()]
+    insert_rows(model, ["id", *names], ((pk, *row) for pk, row in zip(ids, rows, strict=True)), **shared)
+    return ids
+
+
+def newest_id(model: type[models.Model]) -> int:
+    return model._base_manager.aggregate(newest=models.Max("pk", default=0))["newest"]
+
+
 def write_rows(
     model: type[models.Model],
     fields: Sequence[Any],
@@ -61,14 +86,13 @@ def write_rows(
             written = cursor.rowcount
         else:
             # Many rows a statement is twice as fast, if OR FAIL spares SQLite a journal for each statement.
-            slots = f"({', '.join(['%s'] * len(fields))})"
-            written = 0
-            for batch in batched(rows, VALUES_PER_STATEMENT // len(fields)):
-                values = ", ".join([slots] * len(batch))
-                cursor.execute(
-                    f"INSERT OR FAIL INTO {target} VALUES {values}", list(chain.from_iterable(batch))
+            slots, written = f"({', '.join(['%s'] * len(fields))})", 0
+            for size, batches in groupby(batched(rows, VALUES_PER_STATEMENT // len(fields)), len):
+                cursor.executemany(
+                    f"INSERT OR FAIL INTO {target} VALUES {', '.join([slots] * size)}",
+                    (list(chain.from_iterable(batch)) for batch in batches),
                 )
-                written += len(batch)
+                written += cursor.rowcount
     if written >= WORTH_ANALYSING:
         analyse(model, using)
 

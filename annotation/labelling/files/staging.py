@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 from django.db.models import F, Max, OuterRef, QuerySet, Subquery
 
-from annotation.corpus.storing import newest_id
 from annotation.models.corpus import Usage
 from annotation.models.labelling import Answer, Assignment, Item, Round, State
 from annotation.models.people import Annotator
 from slangq.accounts.models import Collection
-from slangq.db.bulk import BATCH, batched, insert_rows, update_rows, widen_cache
+from slangq.db.bulk import BATCH, batched, insert_rows, newest_id, update_rows, widen_cache
 
 FIELDS = ["state", "values", "comment"]
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from annotation.corpus.storing import newest_id
 from annotation.labelling.consensus.evidence import newest_verdicts
 from annotation.labelling.consensus.labels import Label, LabelTable, role_of
 from annotation.labelling.files.cells import folded
@@ -23,7 +22,7 @@ from annotation.models.labelling import Answer, Round, State, Verdict
 from annotation.models.people import Annotator
 from annotation.rules.consensus import NO, UNSURE, YES, Vote
 from slangq.accounts.models import Collection, User
-from slangq.db.bulk import as_json, batched, insert_rows
+from slangq.db.bulk import as_json, batched, insert_rows, newest_id
 
 DEFAULT_ROUND = "Imported labels"
 DEFAULT_MODELS_ROUND = "A model’s suggestions"

@@ -92,10 +92,10 @@ class GlossaryReader(LexiconReader):
         self.table.require_columns()
         for row in self.table:
             senses = [meaning for part in self.parts(row) for meaning in self.meanings(part)]
-            sources = next((sense.sources for sense in senses if sense.sources), [])
-            ordinary = row.several("ordinary_senses", PROSE)
-            senses += [Meaning(each, sources=sources, is_ordinary=True) for each in ordinary]
-            yield row.place, Entry(row["term"], row.several("variants", NAMES), senses)
+            entry = Entry(row["term"], row.several("variants", NAMES), senses)
+            for definition in row.several("ordinary_senses", PROSE):
+                senses.append(Meaning(definition, sources=entry.sources(), is_ordinary=True))
+            yield row.place, entry
 
     def parts(self, row: Row) -> Iterator[Row]:
         """The row or each of its numbered meanings, and each of the senses nested in it."""
