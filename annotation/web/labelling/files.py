@@ -86,7 +86,7 @@ def preview(request: HttpRequest, collection: Collection, key: str) -> HttpRespo
         messages.error(request, str(error))
         return redirect("labelling:labels", collection.slug)
     context = {"form": form, "paths": paths, "preview": shown, "options": options, **menus(shown, options)}
-    return render(request, "labelling/labels_preview.html", context)
+    return render(request, "labelling/labels_preview.html", context | {"frame": "labelling/frame.html"})
 
 
 def forget(request: HttpRequest, key: str) -> None:
