@@ -240,6 +240,16 @@ class Answer(models.Model):
         ordering = ["pk"]
 
 
+class LabelDetails(models.Model):
+    """A label file's cells that are no answer. Among the answers, they would make every label unique."""
+
+    usage = models.ForeignKey(Usage, models.CASCADE, related_name="+")
+    annotator = models.ForeignKey(
+        Annotator, models.CASCADE, null=True, related_name="+", help_text="Empty for a verdict."
+    )
+    cells = models.JSONField(null=True)
+
+
 class Verdict(models.Model):
     """A curator's adjudication. The newest overrides the answers that it saw."""
 

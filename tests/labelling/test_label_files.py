@@ -186,15 +186,15 @@ def test_harm_in_a_rejected_row_holds_the_sentence_until_a_verdict(load, collect
     assert texts(release) == {"Vile tea; truly."}
 
 
-def test_further_columns_are_kept_and_the_rest_are_named(load, slangq):
+def test_further_columns_are_kept(load, slangq):
     rows = "".join(f"{n},tea,Tea {n}.,A,no,{n % 5}.0,in,said in passing {n}\n" for n in range(40))
     content = "id,term,sentence,Who,Harm (y/n),Offensiveness,annotator_group,why\n" + rows
     result = load(content, "--column", "annotator=who")
-    assert result["columns_ignored"] == ["id", "why"]
-    assert result["columns_read"][2:5] == ["Who (as annotator)", "Harm (y/n) (as harm)", "Offensiveness"]
+    assert result["columns_ignored"] == []
+    assert result["columns_read"][3:6] == ["Who (as annotator)", "Harm (y/n) (as harm)", "Offensiveness"]
     first = exported(slangq)
-    assert first.splitlines()[0].endswith(",redistributable,offensiveness")
-    assert first.splitlines()[2].endswith(",yes,1")
+    assert first.splitlines()[0].endswith(",redistributable,id,offensiveness,why")
+    assert first.splitlines()[2].endswith(",yes,1,1,said in passing 1")
     assert (load(first)["added"], load(first, collection="copy")["added"]) == (0, 40)
     assert exported(slangq, "copy") == first
 

@@ -1,5 +1,7 @@
 """Labels in files that other tools wrote, and label files with a collection's own questions."""
 
+import csv
+import io
 import json
 import random
 from pathlib import Path
@@ -13,7 +15,7 @@ from annotation.labelling.consensus.labels import LabelTable
 from annotation.labelling.files.reading import COLUMNS
 from annotation.labelling.questionnaires.editing import question_from
 from annotation.labelling.questionnaires.own import current_questions
-from annotation.models.labelling import Assignment
+from annotation.models.labelling import Assignment, LabelDetails
 from slangq.accounts.models import Collection
 from slangq.errors import InputError
 from slangq.jobs.models import Job
@@ -45,6 +47,10 @@ def load(slangq, tmp_path):
         return slangq("labels", command, *paths, "--collection", collection, "--json", *options)
 
     return run
+
+
+def further_cells(exported, *names):
+    return [[row[name] for name in names] for row in csv.DictReader(io.StringIO(exported))]
 
 
 def stored(*names):
@@ -162,7 +168,7 @@ def test_the_command_previews_in_the_words_of_its_options(slangq, collection):
     assert (Assignment.objects.count(), collection.terms.count(), Job.objects.count()) == (0, 0, 0)
 
 
-def test_every_column_is_offered_and_the_result_names_those_not_stored(load):
+def test_every_column_is_offered_and_none_is_lost(load, slangq):
     table = (
         "term,sentence,annotator,sense,harm,aimed at,Notes,post id,parent\n"
         f"tea,Tea one.,A,yes,no,self,Said fondly,p1,{'words ' * 20}\n"
@@ -170,10 +176,64 @@ def test_every_column_is_offered_and_the_result_names_those_not_stored(load):
     )
     result = load(table)
     assert result["questions_offered"] == ["aimed at=one", "Notes=text", "post id=one", "parent=text"]
-    assert "“post id”, “parent”. To keep one" in result["notes"][0]
+    assert not result.get("columns_ignored")
+    exported = slangq("labels", "export", "--collection", "queer")
+    assert further_cells(exported, "post_id", "parent") == [["p1", " ".join(["words"] * 20)], ["p2", ""]]
+    Collection.objects.create(slug="copy", name="Copy")
+    assert (load(table)["duplicate"], load(exported)["duplicate"], LabelDetails.objects.count()) == (2, 2, 2)
+    load(exported, collection="copy")
+    assert slangq("labels", "export", "--collection", "copy") == exported
+    Assignment.objects.filter(annotator__collection__slug="copy").delete()
     assert stored("aimed_at", "notes", "parent")[0][2:] == ["self", "Said fondly", ""]
     load(table, "--new-question", "parent")
     assert stored("notes", "parent")[0][2:] == ["Said fondly", " ".join(["words"] * 20)]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "term,sentence,A: sense,B: sense,post id,date\ntea,Tea one.,yes,no,p1,2024-05-01\n",
+        "term,sentence,annotator,sense,post id,date\ntea,Tea one.,A,yes,p0,\n"
+        "tea,Tea one.,B,no,p1,2024-05-01\ntea,Tea one.,A,yes,p1,2024-05-01\n",
+        "".join(
+            json.dumps(
+                {
+                    "data": {"term": "tea", "text": "Tea one.", "post_id": "p1", "date": "2024-05-01"},
+                    "annotations": [each],
+                }
+            )
+            + "\n"
+            for who in (1, 2)
+            if (
+                each := {
+                    "completed_by": who,
+                    "result": [{"from_name": "sense", "type": "choices", "value": {"choices": ["no"]}}],
+                }
+            )
+        ),
+    ],
+)
+def test_ids_and_dates_are_kept_in_every_layout(load, slangq, table):
+    assert load(table)["rejected"] == 0
+    exported = slangq("labels", "export", "--collection", "queer")
+    assert further_cells(exported, "post_id", "date") == [["p1", "2024-05-01"]] * 2
+
+
+def test_a_flat_export_s_column_that_may_be_the_task_s_is_refused(load, collection, tmp_path):
+    records = [
+        each | {"harmful": "No"} for each in json.loads((EXPORTS / "label_studio_min.json").read_text())
+    ]
+    (file := tmp_path / "min.json").write_text(json.dumps(records))
+    given = [str(file), "--column", "sense=slang"]
+    with pytest.raises(CommandError, match="“harmful” may be a field of the task"):
+        load(*given)
+    assert not Assignment.objects.exists()
+    load(*given, "--column", "harm=")
+    assert {row[2] for row in stored("harm")} == {""}
+    assert {each.tier for each in decide(collection).values()} == {"internal"}
+    assert not load(*given, "--column", "harm=harmful", command="preview")["error"]
+    load(*given, "--all-answers")
+    assert {row[2] for row in stored("harm")} == {"no"}
 
 
 def test_each_annotator_s_column_of_notes_is_kept(load):

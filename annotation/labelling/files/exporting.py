@@ -14,6 +14,7 @@ from annotation.labelling.consensus.ballots import SecretBallot
 from annotation.labelling.consensus.decisions import decide
 from annotation.labelling.consensus.evidence import newest_verdicts
 from annotation.labelling.consensus.labels import LabelTable, role_of
+from annotation.labelling.files.details import details_in
 from annotation.labelling.questionnaires.own import known_questions
 from annotation.models.labelling import Assignment, Item, Round, State
 from annotation.models.lexicon import Sense
@@ -92,6 +93,7 @@ class LabelRecords:
         }
         self.flagged = Item.objects.filter(round__in=self.rounds, is_flagged=True)
         self.verdicts = newest_verdicts(Q(usage__collection=collection))
+        self.details = details_in(collection)
         self.by_usage: dict[int, list[Record]] = defaultdict(list)
         self.add_labels()
         self.add_flags()
@@ -99,6 +101,10 @@ class LabelRecords:
 
     def answers(self, vote: Vote) -> Record:
         return dict.fromkeys(COLUMNS, "") | vote.values() | self.senses.get(vote.sense, {})
+
+    def add(self, usage: int, annotator: int | None, record: Record) -> None:
+        details = self.details.get((usage, annotator))
+        self.by_usage[usage].append(details | record if details else record)
 
     def add_labels(self) -> None:
         comments = dict(self.table.assignments.exclude(comment="").values_list("newest", "comment"))
@@ -118,7 +124,7 @@ class LabelRecords:
                     "flagged": yes_if((label.item, label.round.pk) in flagged),
                     "overruled": yes_if(label.answer in overruled),
                 }
-                self.by_usage[label.item].append(record)
+                self.add(label.item, label.annotator.pk, record)
 
     def add_flags(self) -> None:
         flags = Assignment.objects.filter(item__in=self.flagged, state=State.FLAGGED).order_by("newest")
@@ -133,12 +139,12 @@ class LabelRecords:
                 "counted": NO,
                 "flagged": YES,
             }
-            self.by_usage[flag.item.subject].append(record)
+            self.add(flag.item.subject, flag.annotator_id, record)
 
     def add_verdicts(self) -> None:
         for usage, verdict in self.verdicts.items():
             who = {"annotator": ADJUDICATION, "role": ADJUDICATOR, "comment": verdict.reason, "counted": YES}
-            self.by_usage[usage].append(self.answers(self.table.vote_of(verdict.values)) | who)
+            self.add(usage, None, self.answers(self.table.vote_of(verdict.values)) | who)
 
 
 def records_by_usage(user: User, collection: Collection) -> dict[int, list[Record]]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from annotation.labelling.files.cells import NO_ANSWER, spelt_once
 from annotation.labelling.files.exporting import COLUMNS
+from annotation.labelling.files.group_cells import GROUP
 from annotation.labelling.files.harm import words_of
 from annotation.labelling.files.offers import UnmatchedColumn
 from annotation.rules.consensus import ABOUT_A_VOTER
@@ -32,10 +33,10 @@ def is_note(heading: str) -> bool:
 
 
 class FurtherColumns:
-    """`answer_headings` are known to hold annotators' answers. They are always kept, and so are notes.
+    """`answer_headings` are known to hold annotators' answers. They are stored as answers, and so are notes.
 
-    Any other column is kept while it has few enough values to be a question's. With more it may hold
-    other people's text or names, which, like ids and dates, are stored only if a curator makes it a question.
+    So is any other column with few enough values to be a question's. The rest, such as ids, dates and long
+    texts, are stored as details.
     """
 
     def __init__(
@@ -50,27 +51,33 @@ class FurtherColumns:
         self.names: dict[str, str] = {}  # under which each is kept, by heading
         self.columns: dict[str, UnmatchedColumn] = {}
         self.bookkeeping: set[str] = set()
-        self.always_kept: set[str] = set()
+        self.certain: set[str] = set()  # to hold answers
+        self.unoffered: set[str] = set()
         self.shared: dict[Answers, Answers] = {}  # so that equal rows take the memory of one
 
-    def consider(self, heading: str) -> None:
+    def consider(self, heading: str, *, is_about_the_item: bool = False) -> None:
         if heading in self.columns or is_unnamed(heading):
             return
-        if heading in self.answer_headings or is_note(heading):
-            self.always_kept.add(heading)
-        elif is_bookkeeping(heading):
+        if not is_about_the_item and (heading in self.answer_headings or is_note(heading)):
+            self.certain.add(heading)
+        elif is_about_the_item or is_bookkeeping(heading):
             self.bookkeeping.add(heading)
-            if self.answer_headings:  # so the file itself says that this is no answer
-                return
+            if is_about_the_item or self.answer_headings:  # so the file itself says that this is no answer
+                self.unoffered.add(heading)
         self.columns[heading] = UnmatchedColumn(heading, is_note(heading) or heading in self.free_text)
         name = words_of(heading).replace(" ", "_")[:LONGEST_VALUE]
-        while not name or name in COLUMNS or name in self.questions or name in self.names.values():
+        while (
+            not name
+            or name in (*COLUMNS, GROUP.name)
+            or name in self.questions
+            or name in self.names.values()
+        ):
             name += "_other"
         self.names[heading] = name
 
-    def is_kept(self, column: UnmatchedColumn) -> bool:
+    def holds_answers(self, column: UnmatchedColumn) -> bool:
         is_doubtful = column.is_free_text or column.heading in self.bookkeeping
-        return column.heading in self.always_kept or not is_doubtful
+        return column.heading in self.certain or not is_doubtful
 
     def answers(self, cells: Mapping[str, Any]) -> Answers:
         found = []
@@ -78,8 +85,7 @@ class FurtherColumns:
             if (answer := as_text(cells.get(heading))).casefold() not in NO_ANSWER:
                 answer = answer if column.is_free_text else spelt_once(answer)
                 column.see(answer)
-                if self.is_kept(column):
-                    found.append((self.names[heading], answer))
+                found.append((self.names[heading], answer))
         return self.shared.setdefault(tuple(found), tuple(found))
 
     def has_answer(self, found: Answers) -> bool:
@@ -89,24 +95,17 @@ class FurtherColumns:
         )
 
     def settle(self) -> set[str]:
-        """Once every row is read: the names of the columns that are kept."""
-        kept = [heading for heading, column in self.columns.items() if self.is_kept(column)]
-        for heading in kept:
-            self.table.claim([heading], self.names[heading])
-        return {self.names[heading] for heading in kept}
+        """Once every row is read: the names of the columns that are stored as answers."""
+        for heading, name in self.names.items():
+            self.table.claim([heading], name)
+        return {self.names[heading] for heading, column in self.columns.items() if self.holds_answers(column)}
 
     def offered(self) -> dict[str, UnmatchedColumn]:
         """Those that could be made questions, among the rows read so far."""
         return {
             heading: column
             for heading, column in self.columns.items()
-            if column.counts and not self.names[heading].startswith(ABOUT_A_VOTER)
+            if column.counts
+            and heading not in self.unoffered
+            and not self.names[heading].startswith(ABOUT_A_VOTER)
         }
-
-    def notes(self) -> list[str]:
-        left = [f"“{each.heading[:60]}”" for each in self.offered().values() if not self.is_kept(each)]
-        note = (
-            f"Not stored, as they may hold ids, names or other people’s words: {', '.join(left[:20])}. "
-            "To keep one, import the file again and make it a new question."
-        )
-        return [note] if left else []

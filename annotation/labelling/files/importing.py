@@ -1,7 +1,7 @@
 """Importing labels given elsewhere."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,8 @@ from annotation.corpus.readers.folders import files_in
 from annotation.labelling.changes import labels_changed
 from annotation.labelling.files.aliases import under_own_names
 from annotation.labelling.files.cells import folded, quoted
+from annotation.labelling.files.details import Cells, Owner, new_details, store_details
+from annotation.labelling.files.exporting import ADJUDICATOR
 from annotation.labelling.files.further import Answers
 from annotation.labelling.files.group_cells import GROUP, FileGroups
 from annotation.labelling.files.harm import mark_harmful
@@ -31,6 +33,7 @@ from annotation.models.labelling import Round, Verdict
 from annotation.models.lexicon import Sense
 from annotation.models.sources import Import
 from annotation.rules.consensus import NO, NONE, UNSURE, YES, Vote
+from annotation.rules.excising import without_fingerprinted
 from annotation.rules.questions import OwnQuestion
 from slangq.accounts.collections import lock_collection
 from slangq.accounts.models import Collection, User
@@ -101,6 +104,9 @@ def import_labels(work: Work) -> None:
     for rows in map(writer.as_rows, batched(writer.votes, LABELS_PER_BATCH)):
         with work.checkpoint(WRITING, 0.5 + len(answers) / len(writer.votes) / 2):
             answers += staging.write(rows)
+    for details in batched(new_details(work.collection, details_of(writer, labels, asked)), LABELS_PER_BATCH):
+        with work.checkpoint(WRITING, 1):
+            store_details(details)
     seen = writer.answers_seen(answers)
     votes, verdicts = ({each.usage for each in new} for new in (writer.votes, writer.verdicts))
     duplicate = repeats + len(labels) - len(writer.votes) - len(writer.verdicts) - writer.refused
@@ -125,6 +131,16 @@ def import_labels(work: Work) -> None:
     announce(work.collection, votes, verdicts)
 
 
+def details_of(
+    writer: LabelWriter, labels: list[ResolvedLabel], asked: set[str]
+) -> Iterator[tuple[Owner, Cells]]:
+    """Once the annotators are saved."""
+    for label in (*writer.given, *(each for each in labels if each.given.role == ADJUDICATOR)):
+        if cells := {name: cell for name, cell in label.given.further if name not in asked}:
+            annotator = None if label.given.role == ADJUDICATOR else writer.annotator(label.given).pk
+            yield (label.usage, annotator), cells
+
+
 def store_groups(writer: LabelWriter) -> list[str]:
     """Returns any reason why they were not stored. The labels stand either way."""
     groups = FileGroups()
@@ -139,10 +155,9 @@ def store_groups(writer: LabelWriter) -> list[str]:
 def account_of_questions(layout: AnswerLayout, new: Sequence[OwnQuestion]) -> dict[str, Any]:
     offered = [f"{heading[:60]}={each.likely_kind}" for heading, each in layout.further.offered().items()]
     account: dict[str, Any] = {"questions_added": [each.name for each in new], "questions_offered": offered}
-    notes = layout.further.notes()
     if isinstance(table := layout.table, ToolTable):
-        account["format"], notes = table.tool, table.notes + notes
-    return account | {"notes": notes}
+        return account | {"format": table.tool, "notes": table.notes}
+    return account
 
 
 def hold_harmful(collection: Collection, writer: LabelWriter, rejected: set[int]) -> None:
@@ -165,8 +180,10 @@ def announce(collection: Collection, voted_on: Iterable[int], ruled_on: Iterable
 
 def resolved_labels(work: Work, refusals: Refusals, layout: AnswerLayout) -> list[ResolvedLabel]:
     table, given = refusals.table, []
+    withdrawn = set(work.collection.withdrawals.values_list("fingerprint", flat=True))
+    is_clear = cache(lambda cell: without_fingerprinted(cell, withdrawn) == cell)
     for label in labels_in(refusals, layout):
-        given.append(label)
+        given.append(without_quotations(label, is_clear) if withdrawn else label)
         if len(given) > MAX_LABELS:
             raise table.file.error(f"it has over the limit of {MAX_LABELS:,} labels. Import it in parts.")
         if not len(given) % 1000:
@@ -178,6 +195,14 @@ def resolved_labels(work: Work, refusals: Refusals, layout: AnswerLayout) -> lis
         refusals.add(given[index], reason)
     pairs = [pair for pair in zip(stored.usages, given, strict=True) if pair[0]]
     return list(with_senses(work.collection, refusals, layout.questions | layout.further.settle(), pairs))
+
+
+def without_quotations(label: FileLabel, is_clear: Callable[[str], bool]) -> FileLabel:
+    """An earlier export must not bring back the comments and cells that a takedown deleted."""
+    further = tuple(pair for pair in label.further if is_clear(pair[1]))
+    if further == label.further and is_clear(label.comment):
+        return label
+    return label._replace(further=further, comment=label.comment if is_clear(label.comment) else "")
 
 
 def store_sentences(collection: Collection, table: TableFile, given: list[FileLabel], by: User) -> Stored:
@@ -216,16 +241,13 @@ def with_senses(
 
     @cache
     def vote_of(term: int, sense: str, definition: str, harm: str, in_group: str, cells: Answers) -> Vote:
-        others = tuple(sorted(pair for pair in cells if pair[0] in further))
-        return Vote(
-            sense_named(sense, definition if is_export else "", offered[term]), harm, in_group, others
-        )
+        named = sense_named(sense, definition if is_export else "", offered[term])
+        return Vote(named, harm, in_group, tuple(sorted(cells)))
 
     for usage, given in pairs:
         try:
-            vote = vote_of(
-                terms[usage], given.sense, given.definition, given.harm, given.in_group, given.further
-            )
+            cells = given.further and tuple(pair for pair in given.further if pair[0] in further)
+            vote = vote_of(terms[usage], given.sense, given.definition, given.harm, given.in_group, cells)
             yield ResolvedLabel(usage, vote, given)
         except InputError as error:
             refusals.add(given, str(error), "sense")

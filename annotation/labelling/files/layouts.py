@@ -34,6 +34,7 @@ class AnswerLayout:
         self.table, self.reader = table, reader
         self.people: dict[str, dict[str, str]] = {}  # each annotator's headings, by question
         self.unmatched: dict[str, dict[str, str]] = defaultdict(dict)  # and by what else they ask
+        self.about_the_item: list[str] = []  # a wide table's other headings
         self.keys: object = None
         self.found: list[str] = []
         if isinstance(table, ToolTable):
@@ -46,6 +47,9 @@ class AnswerLayout:
             self.further = FurtherColumns(table, reader.names, asked)
             for name in asked:
                 self.further.consider(name)
+            self.about_the_item = [each for each in table.unread if self.people and each not in asked]
+            for heading in self.about_the_item:
+                self.further.consider(heading, is_about_the_item=True)
 
     @property
     def questions(self) -> set[str]:
@@ -79,7 +83,7 @@ class AnswerLayout:
             answers = {name: as_text(row.cells.get(heading)) for name, heading in own.items()}
             cells = {name: as_text(row.cells.get(heading)) for name, heading in self.unmatched[who].items()}
             if any(map(word, [*answers.values(), *cells.values()])):
-                yield Said(who, answers, cells)
+                yield Said(who, answers, cells | {each: row.cells.get(each) for each in self.about_the_item})
 
     def columns_by_annotator(self, question: str) -> dict[str, dict[str, str]]:
         table, people = self.table, defaultdict[str, dict[str, str]](dict)

@@ -50,7 +50,23 @@ class LabelFiles:
             )
         layout = self.layout(new)
         layout.table.require_columns()
+        if self.export.mixes_fields and not self.options.all_answers:
+            self.require_certain_answers(layout)
         return layout
+
+    def require_certain_answers(self, layout: AnswerLayout) -> None:
+        """A classifier's `harm` in the task would otherwise pass for every annotator's vote."""
+        wished = [heading_and_kind(each)[0] for each in self.options.new_questions]
+        certain, named = self.export.disputed(), set(map(name_key, [*self.options.columns.values(), *wished]))
+        for name in sorted(layout.questions):
+            heading = layout.table.found[name]
+            if heading not in certain and name_key(heading) not in named:
+                raise self.export.file.error(
+                    f"“{heading[:60]}” may be a field of the task, such as a classifier’s, as no two people "
+                    "differ on it. Label Studio’s JSON-MIN and CSV do not say, so export as JSON. "
+                    f"Or, if it is the task’s, leave it out with --column {name}= or under “Columns”. "
+                    "If not, add --all-answers, or tick “The questions’ columns hold annotators’ answers”."
+                )
 
     def new_questions(self) -> list[OwnQuestion]:
         """Those that the options ask for. One that an earlier import added is not new."""
@@ -61,8 +77,7 @@ class LabelFiles:
         known = {name_key(text) for each in self.questions for text in (each.name, each.text)}
         found: dict[str, OwnQuestion] = {}
         for wish in self.options.new_questions:
-            heading, _, kind = wish.rpartition("=")
-            heading, kind = (heading, kind) if kind in Kind else (wish, "")
+            heading, kind = heading_and_kind(wish)
             if column := by_key.get(name_key(heading)):
                 question = column.as_question(kind)
                 if name_key(question.name) in known or found.setdefault(question.name, question) != question:
@@ -73,6 +88,11 @@ class LabelFiles:
                     f"{', '.join(offered)[:300] or 'there are none'}."
                 )
         return list(found.values())
+
+
+def heading_and_kind(wish: str) -> tuple[str, str]:
+    heading, _, kind = wish.rpartition("=")
+    return (heading, kind) if kind in Kind else (wish, "")
 
 
 def surveyed(layout: AnswerLayout) -> AnswerLayout:

@@ -33,6 +33,11 @@ class LabelImportOptions(TableOptions):
         title="Every response was submitted",
         description="For Argilla’s records.json, which does not mark drafts.",
     )
+    all_answers: bool = Field(
+        False,
+        title="The questions’ columns hold annotators’ answers",
+        description="For Label Studio’s JSON-MIN and CSV, in which a task’s own field looks the same.",
+    )
     answers: Annotated[list[str], Flag("--answer"), Folded()] = Field(
         [], max_length=1000, description="QUESTION:THEIRS=OURS, such as sense:Figurative=yes."
     )

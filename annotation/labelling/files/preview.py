@@ -36,7 +36,6 @@ class OfferedQuestion:
     name: str
     kind: str
     options: list[str]
-    is_kept: bool  # with the labels, even if it is not made a question
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,6 @@ def preview_labels(
                 each.name,
                 each.likely_kind,
                 [] if each.is_free_text else each.values,
-                further.is_kept(each),
             )
             for heading, each in further.offered().items()
         ],

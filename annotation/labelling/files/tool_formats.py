@@ -25,7 +25,7 @@ class Response:
     item: Record
     answers: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     free_text: set[str] = field(default_factory=set)  # the questions that the tool says are so
-    item_id: str = ""  # where the item's text is in another file
+    item_id: str = ""  # where the item's text is in another file, or its fields among the answers
 
 
 def plain_values(value: Any) -> list[str]:
@@ -53,7 +53,7 @@ def label_studio(task: Record, file_name: str) -> Iterator[Response]:
 
 def label_studio_flat(row: Record, file_name: str) -> Iterator[Response]:
     """JSON-MIN and CSV, which do not say which columns are the task's and which are answers."""
-    response = Response(label_studio_user(row.get("annotator")), {})
+    response = Response(label_studio_user(row.get("annotator")), {}, item_id=as_text(row.get("id")))
     for name, cell in row.items():
         if name not in LABEL_STUDIO_RECORDS:
             is_json = isinstance(cell, str) and cell.startswith(('{"', '[{"', '["'))
@@ -161,18 +161,14 @@ class ToolFormat(NamedTuple):
     responses: Callable[[Record, str], Iterator[Response]]  # of a record, in a file of this name
     caveat: str = ""
     hides_drafts: bool = False  # whether a draft in it looks like a submitted response
+    mixes_fields: bool = False  # whether an item's own field in it looks like an answer
 
 
 FORMATS = [
     ToolFormat(
         "Label Studio", {"annotations", "data"}.issubset, label_studio, "Predictions and drafts are not read."
     ),
-    ToolFormat(
-        "Label Studio",
-        {"annotation_id", "lead_time"}.issubset,
-        label_studio_flat,
-        "This export does not tell a task’s own fields from annotators’ answers. Its JSON does.",
-    ),
+    ToolFormat("Label Studio", {"annotation_id", "lead_time"}.issubset, label_studio_flat, mixes_fields=True),
     ToolFormat("Potato", {"instance_id", "user_id", "labels", "spans"}.issubset, potato_export),
     ToolFormat(
         "Potato",

@@ -1,5 +1,6 @@
 """Another tool's files as one table with a row a label, which is then read like any other."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -29,7 +30,7 @@ class ToolExport:
         self.tool, self.file = "", files[0]
         self.responses: list[tuple[str, int, Response]] = []  # each after the unit and number of its place
         self.notes: list[str] = []
-        self.hides_drafts = False
+        self.hides_drafts = self.mixes_fields = False
         with TemporaryDirectory() as folder:
             members = [each for file in files for each in members_of(file, Path(folder))]
             tables = {file: TableFile(file, RECORD_KEYS) for file in members if may_be_a_table(file, files)}
@@ -46,6 +47,7 @@ class ToolExport:
     def add(self, table: TableFile, format: ToolFormat, prefix: str) -> None:
         self.tool = format.tool
         self.hides_drafts |= format.hides_drafts
+        self.mixes_fields |= format.mixes_fields
         if format.caveat and format.caveat not in self.notes:
             self.notes.append(format.caveat)
         for row in table:
@@ -60,6 +62,14 @@ class ToolExport:
                 raise table.file.error(f"it has over the limit of {MAX_LABELS:,} labels. Import it in parts.")
         if table.rejections.count:
             raise table.file.error(f"{table.rejections.problems[0]} Export the labels again.")
+
+    def disputed(self) -> set[str]:
+        """The headings under which two people differ on an item, as they cannot under its own fields."""
+        said = defaultdict[tuple[str, str, str], set[tuple[str, ...]]](set)
+        for unit, _, response in self.responses:
+            for heading, values in response.answers.items():
+                said[unit, response.item_id, heading].add(tuple(values))
+        return {heading for (_, item, heading), values in said.items() if item and len(values) > 1}
 
     def add_items(self, tables: Sequence[TableFile]) -> list[UserFile]:
         """Potato names an item only by its id. Gives the files in which the items were found."""

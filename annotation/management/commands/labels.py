@@ -11,7 +11,7 @@ from slangq.management.operations import job_command, operation_command, with_op
 
 def offer_line(offer: OfferedQuestion) -> str:
     options = f" ({', '.join(offer.options)})" if offer.options else ""
-    return f"{offer.heading}={offer.kind}{options}{'' if offer.is_kept else ', stored only as a question'}"
+    return f"{offer.heading}={offer.kind}{options}"
 
 
 def report_preview(command: SlangqCommand, found: LabelPreview, as_json: bool) -> None:
