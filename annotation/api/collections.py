@@ -17,7 +17,8 @@ from slangq.accounts.models import Collection, Role
 from slangq.accounts.roles import collection_for, collections_for
 from slangq.api.jobs import JobSerializer, accepted
 from slangq.api.serializers import reply_for
-from slangq.api.views import ViewSet, takes_nothing
+from slangq.api.stale_edits import GuardedUpdateMixin
+from slangq.api.views import takes_nothing
 
 
 class CollectionSerializer(serializers.ModelSerializer[Collection]):
@@ -68,10 +69,8 @@ class CollectionOverview(TypedDict):
 @extend_schema(tags=["collections"])
 class CollectionsViewSet(
     mixins.ListModelMixin,
-    mixins.RetrieveModelMixin,
     mixins.CreateModelMixin,
-    mixins.UpdateModelMixin,
-    ViewSet,
+    GuardedUpdateMixin,
 ):
     """The collections in which you have a role.
 

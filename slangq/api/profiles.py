@@ -10,7 +10,8 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from slangq.api.jobs import JobSerializer, accepted
-from slangq.api.views import IN_COLLECTION, CollectionViewSet, ViewSet, takes_nothing
+from slangq.api.stale_edits import GuardedUpdateMixin
+from slangq.api.views import IN_COLLECTION, CollectionViewSet, takes_nothing
 from slangq.inference import cache, clearances, profiles
 from slangq.inference.interface import Ability
 from slangq.inference.jobs import launch_test
@@ -42,11 +43,9 @@ class ProfileSerializer(serializers.ModelSerializer[Profile]):
 
 class ProfileViewSet(
     mixins.ListModelMixin,
-    mixins.RetrieveModelMixin,
     mixins.CreateModelMixin,
-    mixins.UpdateModelMixin,
     mixins.DestroyModelMixin,
-    ViewSet,
+    GuardedUpdateMixin,
 ):
     """The models that you may run. Only the site administrator changes or tests them."""
 

@@ -18,6 +18,7 @@ from annotation.labelling.rounds import opening, operations, progress, upkeep, v
 from annotation.models.labelling import Recruitment, Round
 from slangq.api.operations import handler, result_route, route
 from slangq.api.serializers import reply_for, stored_json
+from slangq.api.stale_edits import IF_MATCH, GuardedEdits
 from slangq.api.views import CollectionViewSet, takes_nothing
 
 
@@ -60,7 +61,7 @@ def opening_handler(name: str, start: Callable[..., Any], *, many: bool = False)
     return handler(name, start, respond, {201: RoundSerializer(many=many)})
 
 
-class RoundViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionViewSet):
+class RoundViewSet(mixins.ListModelMixin, GuardedEdits, CollectionViewSet):
     """Rounds, as curators manage them. People label through `work`."""
 
     serializer_class = RoundSerializer
@@ -74,17 +75,17 @@ class RoundViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionV
     crowd = route(opening_handler("crowd", operations.start_crowd_round))
     validation = route(opening_handler("validation", operations.start_entry_round))
 
-    @extend_schema(request=RoundChangeSerializer)
-    @transaction.atomic
+    @extend_schema(request=RoundChangeSerializer, parameters=[IF_MATCH])
     def partial_update(self, request: Request, collection: str, pk: int) -> Response:
         """Rename, pause, close or reopen the round, or add more people."""
-        round, given = self.get_object(), self.parsed(RoundChangeSerializer)
-        for person in operations.accounts(given["add_people"]):
-            participants.add_participant(round, person)
-        if "status" in given:
-            upkeep.set_status(round, given["status"])
-        if "name" in given:
-            upkeep.rename(round, given["name"])
+        with self.unchanged(), transaction.atomic():
+            round, given = self.get_object(), self.parsed(RoundChangeSerializer)
+            for person in operations.accounts(given["add_people"]):
+                participants.add_participant(round, person)
+            if "status" in given:
+                upkeep.set_status(round, given["status"])
+            if "name" in given:
+                upkeep.rename(round, given["name"])
         return Response(RoundSerializer(round).data)
 
     def destroy(self, request: Request, collection: str, pk: int) -> Response:

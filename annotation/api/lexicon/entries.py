@@ -23,6 +23,7 @@ from slangq.accounts.models import Role
 from slangq.accounts.roles import TEAM, collection_for
 from slangq.api.jobs import JobSerializer, accepted
 from slangq.api.serializers import reply_for, serializer_for
+from slangq.api.stale_edits import GuardedUpdateMixin
 from slangq.api.views import CollectionViewSet, takes_nothing
 from slangq.operations.options import Options
 
@@ -32,9 +33,8 @@ RELATIONS = ["tags", "sources", "synonyms"]
 class EditableViewSet(
     mixins.ListModelMixin,
     mixins.CreateModelMixin,
-    mixins.RetrieveModelMixin,
-    mixins.UpdateModelMixin,
     mixins.DestroyModelMixin,
+    GuardedUpdateMixin,
     CollectionViewSet,
 ):
     readers = TEAM
