@@ -243,6 +243,7 @@ REGISTRIES = {
     "RIGHTS_LISTENERS": ["annotation.workflows.sources"],
     "UPGRADE_LISTENERS": ["annotation.workflows.upgrading"],
     "WITHDRAWAL_LISTENERS": ["evaluation.workflows.withdrawals"],
+    "QUOTING_PLACES": ["annotation.releases.prose", "evaluation.workflows.withdrawals"],
     "DELETION_LISTENERS": ["annotation.discovery.jobs", "evaluation.workflows.deleting"],
     "RELEASE_WITHDRAWAL_LISTENERS": ["evaluation.workflows.releases"],
     "DRAFT_DELETION_LISTENERS": ["evaluation.workflows.releases"],

@@ -37,7 +37,7 @@ from slangq.errors import InputError
 from slangq.jobs.control import launch
 from slangq.jobs.kinds import JobKind, Step, page
 from slangq.jobs.models import Job, JobStatus
-from slangq.jobs.uploads import discard_upload, incoming, located, reference
+from slangq.jobs.uploads import discard_upload, located, reference, spool_folder
 from slangq.jobs.work import Work
 from slangq.jobs.workers import live_workers
 from slangq.tables.files import UserFile
@@ -78,10 +78,6 @@ def files_given(paths: Sequence[Path]) -> tuple[list[dict[str, str]], list[str]]
 
 def names_of(paths: Sequence[Path]) -> str:
     return paths[0].resolve().name + (f" and {len(paths) - 1:,} more" if paths[1:] else "")
-
-
-def spool_folder(job: Job) -> Path:
-    return incoming() / f"mining-{job.pk}"
 
 
 def groups_of_files(job: Job) -> Iterator[list[int]]:

@@ -11,7 +11,7 @@ import msgspec
 from annotation.assistance.asking import profile_of
 from annotation.corpus import reading
 from annotation.corpus.cores import Cores
-from annotation.corpus.jobs import account_of, files_given, files_of, names_of, spool_folder
+from annotation.corpus.jobs import account_of, files_given, files_of, names_of
 from annotation.corpus.summaries import FileSummary
 from annotation.discovery import own_senses
 from annotation.discovery.candidates import add_findings, known_spellings, replace_findings
@@ -30,7 +30,7 @@ from slangq.inference.interface import Ability
 from slangq.jobs.control import launch
 from slangq.jobs.kinds import JobKind, Step, page
 from slangq.jobs.models import Job, JobStatus, Queue
-from slangq.jobs.uploads import discard_upload, located
+from slangq.jobs.uploads import discard_upload, located, spool_folder
 from slangq.jobs.work import Work
 from slangq.tables.files import UserFile
 from slangq.tables.reading import abridged

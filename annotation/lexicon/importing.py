@@ -16,6 +16,7 @@ from annotation.lexicon.sources import import_under, source_named
 from annotation.models.lexicon import Change, ImportedEntry, Tag
 from annotation.models.sources import Import
 from annotation.rules.cleaning import tidy
+from annotation.rules.excising import without_fingerprinted
 from annotation.rules.quoting import holds_any
 from annotation.rules.text import fingerprint, term_key
 from slangq.accounts.collections import lock_collection
@@ -99,14 +100,17 @@ class LexiconImporter:
                 self.lexicon.example_texts.setdefault((giver.pk, mark), text)
                 examples.append(mark)
         return ImportedMeaning(
-            one_line(meaning.definition),
+            self.wording(meaning.definition),
             meaning.is_ordinary,
             meaning.is_gold if meaning.definition else None,
-            tuple(map(one_line, meaning.alternatives)),
+            tuple(map(self.wording, meaning.alternatives)),
             tuple([self.tag(kind, name) for kind, names in meaning.tags.items() for name in names]),
             tuple(examples),
             tuple(map(term_key, meaning.synonyms)),
         )
+
+    def wording(self, text: str) -> str:
+        return without_fingerprinted(one_line(text), self.withdrawn)
 
     def find_tag(self, kind: str, written: str) -> tuple[int, str]:
         name = one_line(written)

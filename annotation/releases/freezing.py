@@ -13,6 +13,7 @@ from annotation.models.releases import Release, ReleasedSense, ReleaseItem
 from annotation.models.sources import Source
 from annotation.releases import kept_downloads
 from annotation.rules.consensus import YES
+from annotation.rules.excising import without_fingerprinted
 from annotation.rules.quoting import cells_without
 from annotation.rules.splits import assign_splits
 from annotation.rules.text import digest
@@ -104,6 +105,8 @@ def freeze(
     for key, sense in senses.items():
         is_adopted = not sense.sense_id or (sense.term, sense.definition, *sense.source_ids) in suspect
         sense.release, sense.is_internal = release, is_adopted and key not in in_use
+        sense.definition = without_fingerprinted(sense.definition, withdrawn)
+        sense.alternatives = [without_fingerprinted(each, withdrawn) for each in sense.alternatives]
     ReleasedSense.objects.bulk_create(senses.values())
     sense_ids = {key: sense.pk for key, sense in senses.items()}
     names = ["key", "sentence", "term", "spans", "source", "is_synthetic", "split", "sense", "further"]

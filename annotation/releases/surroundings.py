@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from annotation.labelling.questionnaires.own import known_questions
 from annotation.models.corpus import RepeatedUsage
-from annotation.models.labelling import Answer, Assignment
+from annotation.models.labelling import Answer, Assignment, LabelDetails
 from annotation.models.releases import Release, ReleaseItem
 from annotation.rules import quoting
 from annotation.rules.consensus import GATE_QUESTIONS
@@ -67,6 +67,7 @@ def quoting_any(texts: Many[str]) -> Quotes:
 def clear_columns(collection: Collection, quotes: Quotes) -> set[Release]:
     """Those that mining kept, such as a reply's parent, those of labels, and those of adopted sets."""
     clear_answers(collection, quotes)
+    drop_cells(LabelDetails.objects.filter(usage__collection=collection), "cells", quotes)
     for rows in settings_in(collection):
         drop_cells(rows, "columns", quotes)
     with_columns = collection.releases.exclude(further_columns=[])

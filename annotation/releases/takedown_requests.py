@@ -10,6 +10,7 @@ from annotation.models.corpus import Sentence
 from annotation.models.lexicon import Example
 from annotation.models.releases import TakedownRequest
 from annotation.releases import holds, quotations
+from annotation.releases.prose import collections_defining_with
 from annotation.rules import quoting
 from annotation.rules.text import fingerprint
 from slangq.accounts import audit
@@ -54,9 +55,11 @@ def ask_other_collections(collection: Collection, text: str, clear_parts: Many[i
     examples = quotations.examples_holding(text, Example.objects.exclude(source__collection=collection))
     copies = {(each.source.collection_id, each.fingerprint): each.text for each in examples}
     copies |= {(each.collection_id, each.fingerprint): each.text for each in sentences}
-    copies = {
-        (other, fingerprint(text)): text for other in collections_holding(text, clear_parts, but=collection)
-    } | copies
+    holders = {
+        *collections_holding(text, clear_parts, but=collection),
+        *collections_defining_with(text, but=collection),
+    }
+    copies = {(other, fingerprint(text)): text for other in holders} | copies
     asked = set()
     for (other, mark), own_text in copies.items():
         _, is_new = TakedownRequest.objects.get_or_create(

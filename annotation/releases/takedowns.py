@@ -13,7 +13,7 @@ from annotation.models.corpus import Sentence
 from annotation.models.lexicon import Example
 from annotation.models.people import Annotator
 from annotation.models.releases import Release, ReleaseItem, Removal, TakedownRequest
-from annotation.releases import ledger, quotations, surroundings
+from annotation.releases import ledger, prose, quotations, surroundings
 from annotation.releases.freezing import revise
 from annotation.releases.pseudonyms import single_use
 from annotation.releases.removals import forget, record_removal
@@ -24,9 +24,8 @@ from annotation.visibility import log_shown
 from slangq.accounts import audit
 from slangq.accounts.collections import lock_collection
 from slangq.accounts.models import Collection, User
-from slangq.db.erasing import empty_write_ahead_log
 from slangq.errors import InputError
-from slangq.jobs.uploads import discard_refused_text
+from slangq.jobs.tidying import tidy_after_takedown
 from slangq.operations.options import Options, Positional
 
 
@@ -58,7 +57,8 @@ def take_down_texts(
     collection: Collection, texts: Sequence[str], *, by: User, granted: TakedownRequest | None = None
 ) -> Removal:
     """Delete the sentences, whatever holds them, and their labels. Fingerprints stay, to keep them out."""
-    return delete_texts(collection, texts, search_kept_text(collection, texts), by, granted)
+    kept_text, quoted_in = search_kept_text(collection, texts), prose.find(collection, texts)
+    return delete_texts(collection, texts, kept_text, quoted_in, by, granted)
 
 
 def search_kept_text(collection: Collection, texts: Many[str]) -> forgetting.Search:
@@ -71,6 +71,7 @@ def delete_texts(
     collection: Collection,
     texts: Sequence[str],
     kept_text: forgetting.Search,
+    quoted_in: prose.Quotations,
     by: User,
     granted: TakedownRequest | None,
 ) -> Removal:
@@ -91,7 +92,7 @@ def delete_texts(
     Example.objects.filter(pk__in=[each.pk for each in traces.examples]).delete()
     forgetting.forget(collection, forgetting.quoting(every_text), clear_parts)
     quoting_it = surroundings.clear_texts(collection, {*texts, *(each.text for each in traces.sentences)})
-    releases = sorted({*releases, *quoting_it}, key=lambda each: each.pk)
+    releases = sorted({*releases, *quoting_it, *prose.cut_out(quoted_in, texts)}, key=lambda each: each.pk)
     settle_requests(collection, every_text, item_ids, granted)
     for release in releases:
         revise(release)
@@ -100,8 +101,7 @@ def delete_texts(
     versions = ", ".join(f"v{release.version}" for release in releases)
     audit.record(by, collection, audit.TAKEDOWN, f"removal {removal.pk}", versions)
     transaction.on_commit(ledger.bring_up_to_date)
-    transaction.on_commit(discard_refused_text)
-    transaction.on_commit(empty_write_ahead_log)
+    transaction.on_commit(tidy_after_takedown)
     return removal
 
 

@@ -9,7 +9,7 @@ from annotation.labelling.rounds.crowd import protect_volunteers
 from annotation.models.corpus import Withdrawal
 from annotation.models.lexicon import Example
 from annotation.models.releases import Release, ReleaseItem
-from annotation.releases import holds, kept_downloads, ledger, surroundings
+from annotation.releases import holds, kept_downloads, ledger, prose, surroundings
 from annotation.releases.freezing import revise
 from annotation.releases.publishing import WithdrawalOptions, withdraw
 from annotation.releases.takedowns import delete_texts, search_kept_text
@@ -19,20 +19,21 @@ from slangq.accounts.credentials import command_line_user
 from slangq.accounts.models import Collection
 from slangq.backup.carried_over import CarriedOver
 from slangq.db.bulk import BATCH
-from slangq.db.erasing import empty_write_ahead_log
+from slangq.jobs.tidying import tidy_after_takedown
 
 
 def repeat_takedowns(noted: ledger.Ledger) -> int:
     kept_downloads.discard(None)
-    count = 0
+    count, has_missed_any = 0, False
     for collection in Collection.objects.all():
         known = set(collection.withdrawals.values_list("fingerprint", flat=True))
         listed = noted["sentences"].get(ledger.name_of(collection), {})
         if since := {
             int(mark): was_harmful for mark, was_harmful in listed.items() if int(mark) not in known
         }:
-            count += take_down_again(collection, since)
-    empty_write_ahead_log()
+            count, has_missed_any = count + take_down_again(collection, since), True
+    if has_missed_any:
+        tidy_after_takedown()
     return count
 
 
@@ -47,6 +48,7 @@ def take_down_again(collection: Collection, was_harmful: dict[int, bool]) -> int
         if is_taken_down(text)
     }
     kept_text = search_kept_text(collection, texts) if texts else None
+    quoted_in = prose.find(collection, texts)
     clear_parts = forgetting.parts_without(is_taken_down)
     with transaction.atomic():
         Withdrawal.objects.bulk_create(
@@ -54,9 +56,10 @@ def take_down_again(collection: Collection, was_harmful: dict[int, bool]) -> int
             for mark in marks
         )
         if kept_text:
-            delete_texts(collection, sorted(texts), kept_text, command_line_user(), None)
+            delete_texts(collection, sorted(texts), kept_text, quoted_in, command_line_user(), None)
         kept = forgetting.forget(collection, is_taken_down, clear_parts)
-        for release in surroundings.clear_fingerprints(collection, marks):
+        changed = surroundings.clear_fingerprints(collection, marks)
+        for release in changed | prose.cut_fingerprints(collection, marks):
             revise(release)
     return len(texts) or kept
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
 from django.db.models import QuerySet
@@ -194,7 +195,18 @@ def study_url(job: Job) -> str:
     return study.get_absolute_url() if study else ""
 
 
+def uploads_of(job: Job) -> list[Path]:
+    return [
+        path for study in Study.objects.filter(pk=job.params["study"]) for path in files_of(study).values()
+    ]
+
+
 EVALUATION = JobKind(
-    "evaluation.study", steps, result_url=study_url, is_watched_at_result=True, on_end=sum_up_so_far
+    "evaluation.study",
+    steps,
+    result_url=study_url,
+    is_watched_at_result=True,
+    on_end=sum_up_so_far,
+    uploads=uploads_of,
 )
 JOBS = [EVALUATION]

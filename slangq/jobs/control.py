@@ -8,9 +8,11 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from slangq.accounts.audit import has_takedown_since
 from slangq.accounts.models import Collection, Role, User
 from slangq.accounts.roles import collections_for
 from slangq.errors import InputError
+from slangq.jobs.abandoning import AFTER_A_TAKEDOWN, abandon
 from slangq.jobs.kinds import JobKind, kind_of
 from slangq.jobs.models import ACTIVE, Chunk, Job, JobStatus
 from slangq.jobs.work import lock
@@ -56,12 +58,17 @@ def stop(job: Job, status: JobStatus, message: str = "", *, was: tuple[JobStatus
     if status != JobStatus.PAUSED and (on_end := kind_of(job).on_end):
         job.refresh_from_db()
         on_end(job)
+    if status != JobStatus.DONE and has_takedown_since(job.created_at):
+        abandon(job, AFTER_A_TAKEDOWN)
+        job.refresh_from_db()
     return True
 
 
 @transaction.atomic
 def resume(job: Job) -> None:
-    if not lock(job).is_resumable:
+    if (current := lock(job)).is_abandoned:
+        raise InputError("This job’s files have been deleted, so it cannot be resumed. Start it again.")
+    if not current.is_resumable:
         raise InputError("Only a paused, cancelled or failed job can be resumed.")
     job.status, job.message, job.ended_at, job.timed_from = JobStatus.QUEUED, "", None, None
     job.save(update_fields=["status", "message", "ended_at", "timed_from"])

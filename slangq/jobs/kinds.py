@@ -8,6 +8,7 @@ Steps run in order. A step's chunks are planned once the step before it is done,
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from django.urls import reverse
@@ -45,6 +46,8 @@ class JobKind:
     on_end: Callable[[Job], None] | None = None
     # The page of its result shows its progress, so Cancel and Resume return there.
     is_watched_at_result: bool = False
+    # Those that it reads and that its params do not name.
+    uploads: Callable[[Job], Iterable[Path]] | None = None
 
 
 def kind_of(job: Job) -> JobKind:

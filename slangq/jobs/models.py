@@ -35,6 +35,9 @@ class Job(models.Model):
     queue = models.CharField(max_length=10, choices=Queue, default=Queue.DEFAULT)
     result = models.JSONField(default=dict)
     message = models.TextField(blank=True, help_text="Why the job is waiting, paused or failed.")
+    is_abandoned = models.BooleanField(
+        default=False, help_text="Its files are gone, so it cannot be resumed."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     ended_at = models.DateTimeField(null=True)
     sent_at = models.DateTimeField(null=True)
@@ -54,7 +57,7 @@ class Job(models.Model):
 
     @property
     def is_resumable(self) -> bool:
-        return self.status in RESUMABLE
+        return self.status in RESUMABLE and not self.is_abandoned
 
 
 class ChunkQuerySet(models.QuerySet["Chunk"]):

@@ -11,10 +11,22 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
+from slangq.jobs.models import Job
+
 
 def incoming() -> Path:
     """Holds a folder for each upload, and for each job's scratch files."""
     return Path(settings.MEDIA_ROOT) / "incoming"
+
+
+def spool_folder(job: Job) -> Path:
+    """Where a job keeps what it has read, until it is stored."""
+    return incoming() / f"mining-{job.pk}"
+
+
+def folders_with_text() -> set[Path]:
+    """All but those with a round's ids or a checkpoint's weights."""
+    return {each for each in incoming().glob("*") if not each.name.startswith(("sample-", "training-"))}
 
 
 def reference(path: Path) -> str:

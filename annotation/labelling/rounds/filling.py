@@ -59,7 +59,7 @@ def close_repeated(round: Round) -> None:
 
 
 def start_filling(subjects: Mapping[Round, Sequence[int]], by: User) -> None:
-    path = incoming() / uuid4().hex / "subjects"
+    path = incoming() / f"sample-{uuid4().hex}" / "subjects"
     path.parent.mkdir(parents=True)
     path.write_bytes(b"".join(array("q", own).tobytes() for own in subjects.values()))
     first = next(iter(subjects))

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.discovery.forgetting import holds_sentence
 from annotation.models.releases import ReleaseItem, TakedownRequest
-from annotation.releases import quotations, takedown_requests, takedowns
+from annotation.releases import prose, quotations, takedown_requests, takedowns
 from annotation.rules.cleaning import tidy
 from annotation.rules.text import fingerprint
 from annotation.visibility import log_shown, sentences_for
@@ -80,6 +80,7 @@ def confirm(
         "items": items.values_list("release__version", "tier").distinct(),
         "holders": [each for each in sentences if each.fingerprint != fingerprint(text)],
         "examples": examples,
+        "definitions": prose.definitions_quoting(collection, text),
         "near_copies": near,
         "granted": granted,
     }
