@@ -2,13 +2,15 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from django.db import connection
 
 TURN = threading.Lock()
+POSTPONED = ContextVar[list[Callable[[], None]] | None]("postponed", default=None)
 
 
 @contextmanager
@@ -21,12 +23,29 @@ def in_turn() -> Iterator[None]:
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         yield
         return
+    postponed: list[Callable[[], None]] = []
     with connection.cursor() as cursor:
         cursor.execute("PRAGMA synchronous=NORMAL")
         try:
-            with TURN:
+            with TURN, POSTPONED.set(postponed):
                 yield
-        finally:
+        finally:  # a block that fails may have committed part of its work
             cursor.execute("PRAGMA synchronous=FULL")
-    with Path(f"{connection.settings_dict['NAME']}-wal").open("rb") as log:
+            flush_log()
+            for action in postponed:
+                action()
+
+
+def flush_log() -> None:
+    # SQLite keeps the log beside the file that a link leads to.
+    database = Path(connection.settings_dict["NAME"]).resolve()
+    with Path(f"{database}-wal").open("rb") as log:
         os.fsync(log)
+
+
+def outside_turn(action: Callable[[], None]) -> None:
+    """Do something slow now or, if other writers would have to wait for it, once the turn is over."""
+    if (postponed := POSTPONED.get()) is None:
+        action()
+    else:
+        postponed.append(action)

@@ -8,7 +8,9 @@ from django.contrib.sessions.models import Session
 from django.db import connection
 from django.utils import timezone
 
+from slangq.accounts import mail
 from slangq.accounts.models import Collection, User
+from slangq.accounts.notices import notify
 from slangq.db import turns
 from slangq.db.sql import fetch, fetch_joined
 from tests import factories
@@ -61,3 +63,30 @@ def test_a_turn_that_fails_leaves_the_connection_fully_synchronous(transactional
         raise ZeroDivisionError
     assert fetch("PRAGMA synchronous") == [(2,)]
     assert not turns.TURN.locked()
+
+
+@pytest.mark.sqlite
+def test_a_turn_works_on_a_database_that_is_a_link(transactional_db, monkeypatch, tmp_path):
+    (link := tmp_path / "link.sqlite3").symlink_to(connection.settings_dict["NAME"])
+    connection.close()
+    monkeypatch.setitem(connection.settings_dict, "NAME", link)
+    with turns.in_turn():
+        factories.collection("example")
+    assert Collection.objects.exists()
+    connection.close()
+
+
+@pytest.mark.sqlite
+def test_e_mail_waits_for_the_flush_and_holds_up_no_writer(transactional_db, monkeypatch):
+    reader, events = User.objects.create_user("reader", "reader@example.org"), []
+    monkeypatch.setattr(os, "fsync", lambda file: events.append("flushed"))
+    monkeypatch.setattr(mail, "send", lambda *message: events.append(("sent", turns.TURN.locked())))
+
+    def commit_and_then_fail():
+        with turns.in_turn():
+            notify([reader], "A sentence is held.", "/")
+            raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        commit_and_then_fail()
+    assert events == ["flushed", ("sent", False)]
