@@ -23,7 +23,6 @@ from slangq.accounts.roles import administrators
 from slangq.errors import InputError
 from slangq.jobs.models import ACTIVE, Job
 from slangq.tiers import Tier
-from slangq.translation.stored import in_each_language
 
 Status = AccessRequest.Status
 
@@ -104,8 +103,7 @@ def delete_account(user: User, *, by: User) -> None:
         raise InputError(obstacle)
     if address := user.email:
         news = gettext_noop("Your account has been deleted, and this address with it.")
-        text = in_each_language(languages_of(user), news)
-        transaction.on_commit(lambda: mail.send([address], f"{text}\n"))
+        mail.send_on_commit([address], languages_of(user), news)
     user.email = ""  # or each step below would be mailed as well
     account = User.objects.filter(pk=user.pk)
     replace_name(user, f"deleted account {user.pk}")

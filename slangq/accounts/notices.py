@@ -1,16 +1,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import partial
 
 from django.conf import settings
-from django.db import transaction
 from django.urls import reverse
 from django.utils.translation import gettext_noop
 
 from slangq.accounts import mail
 from slangq.accounts.models import Collection, Notice, Role, User
 from slangq.languages.language import Language
-from slangq.translation.stored import in_each_language
 
 
 def notify(
@@ -39,8 +36,7 @@ def notify(
         for address in filter(None, [also_to, user.email]):
             readers[(about.sentences_in,) if about else languages_of(user)][address] = None
     for languages, addresses in readers.items():
-        body = f"{in_each_language(languages, message, details)}\n\n{settings.SITE_URL}{path}\n"
-        transaction.on_commit(partial(mail.send, addresses, body))
+        mail.send_on_commit(addresses, languages, message, details, link=settings.SITE_URL + path)
 
 
 def languages_of(user: User) -> tuple[Language, ...]:

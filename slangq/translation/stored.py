@@ -1,12 +1,9 @@
 """Text that is stored in English, and translated when it is shown or sent."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from django.utils.translation import gettext
-
-from slangq.languages.language import Language
-from slangq.translation.catalogues import speaking
 
 NUMBER = re.compile(r"\d+(?:,\d{3})*")
 PLACES = ("first", "second")
@@ -27,14 +24,3 @@ def translate_sentence(sentence: str) -> str:
     places = iter(PLACES)
     message = NUMBER.sub(lambda _: f"%({next(places)})s", sentence)
     return gettext(message) % dict(zip(PLACES, numbers, strict=False))
-
-
-def in_each_language(
-    languages: Iterable[Language], message: str, details: Mapping[str, str] | None = None
-) -> str:
-    """A paragraph in each that has a translation, and then one in English."""
-    english, paragraphs = message % details if details else message, []
-    for language in languages:
-        with speaking(language):
-            paragraphs.append(translate_stored(message, details))
-    return "\n\n".join([*dict.fromkeys(each for each in paragraphs if each != english), english])

@@ -14,7 +14,7 @@ from annotation.labelling.questionnaires.ready_made import READY_MADE
 from annotation.lexicon import editing
 from annotation.models.labelling import Assignment
 from slangq.accounts.models import User
-from slangq.accounts.notices import warn_owner
+from slangq.accounts.notices import notify, warn_owner
 from slangq.languages.language import language_for
 from slangq.translation.catalogues import speaking
 from tests import factories
@@ -148,7 +148,18 @@ def test_a_warning_is_mailed_in_english_too(
         warn_owner(annotator, "The password of your account has been changed.")
     spanish, english, _link = mailoutbox[0].body.split("\n\n")
     assert "contraseña" in spanish
+    assert mailoutbox[0].subject == "Avisos de slangq / News from slangq"
     assert english.startswith("The password of your account has been changed. If you did not")
+
+
+def test_a_body_with_no_translation_has_an_english_subject(
+    collection, annotator, mailoutbox, django_capture_on_commit_callbacks
+):
+    speak(collection, "es")
+    annotator.email = "a@example.org"
+    with django_capture_on_commit_callbacks(execute=True):
+        notify([annotator], "No catalogue has this.", "/")
+    assert mailoutbox[0].subject == "News from slangq"
 
 
 def test_the_lexicon_s_history_is_translated(collection, curator, annotator, pages):
