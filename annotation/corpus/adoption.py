@@ -36,11 +36,12 @@ def store_usages(collection: Collection, rows: Sequence[tuple[str, str, Import]]
     matcher = matcher_for(collection, named | known)
     # A file of labels repeats each usage for each annotator.
     outcomes: dict[tuple[str, str], int | str] = {}
-    finds: dict[tuple[str, str, Import], Candidate] = {}
+    finds: dict[tuple[str, str, int], Candidate] = {}
     new_terms: dict[Import, list[Entry]] = defaultdict(list)
-    for term, sentence, given_by in dict.fromkeys(rows):
+    distinct = {(term, sentence, given_by.id): given_by for term, sentence, given_by in rows}
+    for (term, sentence, import_id), given_by in distinct.items():
         try:
-            finds[term, sentence, given_by] = find_in(sentence, term, given_by, matcher)
+            finds[term, sentence, import_id] = find_in(sentence, term, given_by, matcher)
         except InputError as error:
             outcomes[term, sentence] = str(error)
             continue

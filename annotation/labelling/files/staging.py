@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from django.db.models import F, Max, OuterRef, QuerySet, Subquery
+from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from annotation.models.corpus import Usage
 from annotation.models.labelling import Answer, Assignment, Item, Round, State
 from annotation.models.people import Annotator
 from slangq.accounts.models import Collection
-from slangq.db.bulk import BATCH, batched, insert_rows, newest_id, update_rows, widen_cache
+from slangq.db.bulk import BATCH, batched, insert_for_ids, newest_id, update_rows, widen_cache
 
 FIELDS = ["state", "values", "comment"]
 
@@ -53,26 +53,25 @@ class Staging:
         keys = [(self.items.get((each.round, each.usage)), each.annotator.pk) for each in labels]
         kept = {key: each for key, each in zip(keys, labels, strict=True) if each.usage in there}
 
-        pending = Assignment.objects.filter(pk__gt=newest_id(Assignment), state=State.PENDING)
-        fresh = ((*key, *each[-2:]) for key, each in kept.items() if key not in self.assignments)
-        insert_rows(Assignment, ["item", "annotator", *FIELDS[1:]], fresh, state=State.PENDING)
-        new: dict[tuple[int | None, int], int] = {
-            (item, who): pk for item, who, pk in pending.values_list("item", "annotator", "pk")
-        }
-        ids = {key: new.get(key) or self.assignments[key] for key in kept}
-
-        written = Answer.objects.filter(pk__gt=newest_id(Answer)).order_by()
-        insert_rows(Answer, ["assignment", "sense", *FIELDS], ((ids[key], *kept[key][3:]) for key in kept))
-        answers = dict(written.values_list("assignment", "pk"))
-        own = Answer.objects.filter(assignment=OuterRef("pk")).order_by().values("assignment")
-        pending.filter(newest=None).update(newest=Subquery(own.annotate(last=Max("pk")).values("last")))
+        fresh = [(*key, *each[-2:]) for key, each in kept.items() if key not in self.assignments]
+        added = insert_for_ids(Assignment, ["item", "annotator", *FIELDS[1:]], fresh, state=State.PENDING)
+        new = {row[:2]: pk for row, pk in zip(fresh, added, strict=True)}
+        rows = [(new.get(key) or self.assignments[key], *each[3:]) for key, each in kept.items()]
+        written = insert_for_ids(Answer, ["assignment", "sense", *FIELDS], rows)
+        answers = dict(zip(kept, written, strict=True))
+        if added:
+            own = Answer.objects.filter(assignment=OuterRef("pk")).order_by().values("pk")
+            pending = Assignment.objects.filter(pk__range=(added[0], added[-1]), state=State.PENDING)
+            pending.filter(newest=None).update(newest=Subquery(own[:1]))
 
         for key, each in kept.items():
             if key not in new:
-                self.changed.append((each.state, each.values, each.comment, answers[ids[key]], ids[key]))
+                self.changed.append(
+                    (each.state, each.values, each.comment, answers[key], self.assignments[key])
+                )
             elif each.state != State.ANSWERED:
-                self.uncounted.append((each.state, ids[key]))
-        return [answers[ids[key]] if key in ids else None for key in keys]
+                self.uncounted.append((each.state, new[key]))
+        return list(map(answers.get, keys))
 
     def add_items(self, wanted: set[tuple[int, int]]) -> set[int]:
         """Of rounds and usages. Gives the usages that are still there."""
@@ -81,9 +80,10 @@ class Staging:
             pk for batch in batched({usage for _, usage in wanted}) for pk in usages.filter(pk__in=batch)
         }
         missing = sorted(each for each in wanted if each not in self.items and each[1] in there)
-        added = Item.objects.filter(pk__gt=newest_id(Item)).values_list("round", "subject", "pk")
-        insert_rows(Item, ["round", "subject", "usage"], ((round, usage, usage) for round, usage in missing))
-        self.items |= {(round, usage): pk for round, usage, pk in added}
+        rows = [(round, usage, usage) for round, usage in missing]
+        self.items.update(
+            zip(missing, insert_for_ids(Item, ["round", "subject", "usage"], rows), strict=True)
+        )
         self.added_items.update(round for round, _ in missing)
         return there
 

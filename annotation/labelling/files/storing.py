@@ -27,6 +27,7 @@ from slangq.db.bulk import as_json, batched, insert_rows, newest_id
 DEFAULT_ROUND = "Imported labels"
 DEFAULT_MODELS_ROUND = "A model’s suggestions"
 HAS_A_VERDICT = "the usage has another verdict, which only adjudication can change."
+NOTHING_SAID = Vote()
 
 
 class ResolvedLabel(NamedTuple):
@@ -36,9 +37,14 @@ class ResolvedLabel(NamedTuple):
 
     @property
     def state(self) -> State:
-        if self.vote == Vote():
+        if self.vote == NOTHING_SAID:
             return State.FLAGGED
         return State.LATE if self.given.counted == NO else State.ANSWERED
+
+
+def are_compatible(one: Vote, other: Vote) -> bool:
+    """The same on the gate's questions, and on every other that both answer."""
+    return one[:3] == other[:3] and one.updated_by(other) == other.updated_by(one)
 
 
 class LabelWriter:
@@ -129,14 +135,20 @@ class LabelWriter:
 
     def of_the_right_people(self, labels: list[ResolvedLabel]) -> Iterator[ResolvedLabel]:
         """Two files may both have an annotator "1". One with another role or nature is someone else."""
+        fitting = set()
         for label in labels:
-            given, known = label.given, self.annotator(label.given)
+            given = label.given
+            if (who := (given.annotator, given.role, given.nature)) in fitting:
+                yield label
+                continue
+            known = self.annotator(given)
             if given.role not in ("", role_of(known)) or self.nature_of(given) not in ("", known.nature):
                 self.refuse(
                     label, f"the name is taken by another annotator ({role_of(known)}, {known.nature})."
                 )
                 self.refusals.note_harm(given.sentence, given.harm, given.nature)
             else:
+                fitting.add(who)
                 yield label
 
     def unknown(self, labels: list[ResolvedLabel]) -> Iterator[ResolvedLabel]:
@@ -145,23 +157,24 @@ class LabelWriter:
         for stored in self.stored.labels():
             pair = (stored.item, stored.annotator.pk)
             said[*pair, self.names[stored.round.pk]] = stored
-            if self.within(stored.vote) != Vote():
+            if self.within(stored.vote) != NOTHING_SAID:
                 said[*pair, ""] = stored
             if stored.round.kind != Round.Kind.IMPORTED:
                 said_on_site[pair] = self.within(stored.vote)
         # A flag that a curator has dealt with is not raised again by an old export.
         flags = Answer.objects.filter(state=State.FLAGGED, assignment__annotator__collection=self.collection)
         flagged = set(flags.values_list("assignment__item__usage", "assignment__annotator"))
+        met = {usage for usage, *_ in (*said, *flagged)}
         for label in labels:
+            if label.usage not in met:
+                yield label
+                continue
             pair = (label.usage, self.annotator(label.given).pk)
             if label.state == State.FLAGGED:
                 if pair not in flagged:
                     yield label
             elif not (last := said.get((*pair, label.given.round))) or self.within(last.vote) != label.vote:
-                on_site = said_on_site.get(pair, label.vote)
-                if on_site[:3] == label.vote[:3] and label.vote.updated_by(on_site) == on_site.updated_by(
-                    label.vote
-                ):
+                if pair not in said_on_site or are_compatible(said_on_site[pair], label.vote):
                     yield self.completed(label, said.get((*pair, self.round_name(label.given))))
                 else:
                     self.refuse(label, "this annotator has answered otherwise on the site, which stands.")
@@ -207,7 +220,7 @@ class LabelWriter:
             earlier = standing.get(label.usage)
             if self.nature_of(label.given) == Annotator.Nature.MODEL:
                 self.refuse(label, "a model’s labels are suggestions, so none can be a verdict.")
-            elif label.vote == Vote():
+            elif label.vote == NOTHING_SAID:
                 self.refuse(label, "a verdict has to answer a question.")
             elif earlier and self.within(self.stored.vote_of(earlier.values)) == label.vote:
                 continue
