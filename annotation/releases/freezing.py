@@ -18,7 +18,7 @@ from annotation.rules.quoting import cells_without
 from annotation.rules.splits import assign_splits
 from annotation.rules.text import digest
 from slangq.accounts.models import Collection
-from slangq.db.bulk import as_json, batched, insert_rows, json_text
+from slangq.db.bulk import as_json, batched, insert_rows, json_text, widen_cache
 from slangq.tiers import Tier
 
 SENSE_CONTENT = (
@@ -125,6 +125,7 @@ def freeze(
         )
         for at, sense, *rest, own_split, further in entries
     )
+    widen_cache()
     insert_rows(ReleaseItem, [*names, "harm", "in_group", "tier", "reason", "votes"], rows, release=release)
     release.content_hash = content_hash(release)
     release.save(update_fields=["content_hash"])

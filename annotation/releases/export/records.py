@@ -9,7 +9,7 @@ from annotation.releases.years import YEAR
 from annotation.rules.questions import Kind, ReleasedQuestion
 from annotation.visibility import release_items_for
 from slangq.accounts.roles import Visitor
-from slangq.db.bulk import batched, json_text
+from slangq.db.bulk import batched, json_text, widen_cache
 
 TAG_FIELDS = {
     "category": "categories",
@@ -125,6 +125,7 @@ def row_batches(
         "key", "term", "sentence__text", json_text("spans"), "sense", "harm", "in_group", "source",
         "is_synthetic", "split", json_text("votes"), "further",
     )  # fmt: skip
+    widen_cache()
     return batched(rows.iterator(BATCH), BATCH)
 
 
