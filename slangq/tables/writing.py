@@ -39,7 +39,7 @@ def jsonl_chunks(rows: Iterable[Any]) -> Iterator[bytes]:
 
 
 def as_cells(column: list[Any]) -> Iterable[Any]:
-    if set(map(type, column)) == {str} and not any(map(FORMULA.match, column)):
+    if set(map(type, column)) == {str} and not any(map(FORMULA.match, set(column))):
         return column
     # Rows often share one list, such as their sense's categories, which is then spelt out once.
     identities = list(map(id, column))
@@ -48,16 +48,11 @@ def as_cells(column: list[Any]) -> Iterable[Any]:
 
 
 def as_cell(value: Any) -> Any:
-    if type(value) is not str:
-        if isinstance(value, bool):
-            return str(value).lower()
-        if isinstance(value, list | tuple) and all(is_plain_item(each) for each in value):
-            value = "|".join(value)
-        elif isinstance(value, list | tuple | dict):
-            return orjson.dumps(value).decode()
-        elif not isinstance(value, str):
-            return value
-    return f"'{value}" if FORMULA.match(value) else value
+    if isinstance(value, (list, tuple)) and all(map(is_plain_item, value)):
+        value = "|".join(value)
+    if isinstance(value, str):
+        return f"'{value}" if FORMULA.match(value) else value
+    return orjson.dumps(value).decode() if isinstance(value, (list, tuple, dict, bool)) else value
 
 
 def is_plain_item(item: Any) -> bool:
