@@ -1,5 +1,6 @@
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import cached_property
 
 
 class Tier(StrEnum):
@@ -9,7 +10,7 @@ class Tier(StrEnum):
     RESTRICTED = "restricted"
     INTERNAL = "internal"
 
-    @property
+    @cached_property
     def strictness(self) -> int:
         return list(Tier).index(self)
 

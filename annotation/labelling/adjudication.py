@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from annotation.labelling.changes import labels_changed
 from annotation.labelling.consensus.decisions import FINGERPRINT, copies_of, decide, harmful_elsewhere
+from annotation.labelling.consensus.labels import LabelTable
 from annotation.labelling.questionnaires.base import Question, checked
 from annotation.labelling.questionnaires.own import known_questions, with_own
 from annotation.labelling.questionnaires.usages import questions_about_usage
@@ -43,9 +44,9 @@ def ground_of(decision: Decision) -> str | None:
     return CROWD_LOOSER if decision.crowd_is_looser else None
 
 
-def waiting(collection: Collection) -> dict[int, str]:
+def waiting(collection: Collection, table: LabelTable | None = None) -> dict[int, str]:
     """Each usage that waits for a verdict, with the ground, in the order of the queue."""
-    order, decisions = list(GROUNDS), decide(collection)
+    order, decisions = list(GROUNDS), decide(collection, table=table)
     held = ReleaseItem.objects.filter(release__collection=collection).exclude(hold="")
     # An adopted item has no labels, and can still be held because of another collection's verdict.
     elsewhere = held.filter(hold=Reason.ELSEWHERE).values_list("sentence__usages", flat=True)

@@ -63,10 +63,11 @@ class ReleasePreview:
 
 
 def preview(collection: Collection, policy: Policy, *, with_negatives: bool = False) -> ReleasePreview:
-    decisions = decide(collection, policy)
+    table = LabelTable.of_usages(collection)
+    decisions = decide(collection, policy, table=table)
     waiting = sum(count for decision, count in Counter(decisions.values()).items() if ground_of(decision))
     if with_negatives:
-        decisions = decide(collection, policy, with_negatives=True)
+        decisions = decide(collection, policy, table=table, with_negatives=True)
     decisions |= carried_decisions(adopted_items(collection), decisions)
     distinct, reasons = Counter(decisions.values()), Counter[tuple[Tier, Reason]]()
     for decision, count in distinct.items():

@@ -75,9 +75,11 @@ def carried_decisions(
     adopted: Mapping[int, AdoptedItem], decisions: Mapping[int, Decision]
 ) -> dict[int, Decision]:
     """On the adopted items that nobody has labelled here: no looser than their set or any doubt since."""
+    if not adopted:
+        return {}
     concerns = {usage: DOUBTS.get(item.frozen.labels.harm, Concern.NONE) for usage, item in adopted.items()}
     concerns |= {usage: each.concern for usage, each in decisions.items()}
-    gravest = gravest_by_sentence(concerns) if adopted else {}
+    gravest = gravest_by_sentence(concerns)
     return {
         usage: tightened(item.frozen, gravest.get(item.facts.fingerprint, Concern.NONE))
         for usage, item in adopted.items()

@@ -1,7 +1,6 @@
 """What a group of people has said about one item."""
 
-from collections import Counter
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 YES, NO, UNSURE = "yes", "no", "unsure"
@@ -37,7 +36,7 @@ class Vote(NamedTuple):
 
     def updated_by(self, newer: Vote) -> Vote:
         """Passing over a question in a later round does not take back the earlier answer to it."""
-        return Vote.of(self.values() | newer.values())
+        return Vote.of(self.values() | newer.values()) if any(newer) else self
 
 
 def is_slang(sense: str) -> bool:
@@ -46,19 +45,28 @@ def is_slang(sense: str) -> bool:
 
 def majority(answers: Iterable[str]) -> str:
     """The answer of more than half of those who answered, or an empty string."""
-    counts = Counter(filter(None, answers))
-    return next((answer for answer, count in counts.items() if 2 * count > counts.total()), "")
+    given = sorted(filter(None, answers))
+    middle = given[len(given) // 2] if given else ""  # which a majority always covers
+    return middle if 2 * given.count(middle) > len(given) else ""
 
 
-def consensus(votes: Iterable[Vote]) -> Vote:
+def consensus(votes: Sequence[Vote]) -> Vote:
     """Each question's majority."""
-    given = [vote.values() for vote in votes]
-    questions = {question for values in given for question in values}
-    agreed = {question: majority(values.get(question, "") for values in given) for question in questions}
+    if not votes:
+        return Vote()
+    senses, harms, in_groups, others = zip(*votes, strict=True)
+    harm = majority(harms)
     # "No slang sense" passes over the harm question, so one voter in three can be all who answered it.
-    if agreed.get("harm") == YES and 2 * sum(values.get("harm") == YES for values in given) <= len(given):
-        del agreed["harm"]
-    return Vote.of(agreed)
+    if harm == YES and 2 * harms.count(YES) <= len(votes):
+        harm = ""
+    agreed = Vote(majority(senses), harm, majority(in_groups))
+    if not any(others):
+        return agreed
+    further = list(map(dict, others))
+    questions = {question for answers in further for question in answers}
+    return Vote.of(
+        agreed.values() | {name: majority(answers.get(name, "") for answers in further) for name in questions}
+    )
 
 
 def is_disputed(votes: Iterable[Vote], free_text: Container[str] = ()) -> bool:

@@ -12,6 +12,24 @@ from annotation.rules.agreement import Agreement, Level, measure
 Numbers = NDArray[np.int64]
 
 
+def first_alike(item: Numbers, code: Numbers) -> tuple[Numbers, Numbers]:
+    """The items in order, and for each the position of the first whose labels have the same codes, from 0 up.
+
+    A study has far fewer such patterns than items, so working on each once is many times quicker.
+    """
+    order = np.lexsort((code, item))
+    items, starts, sizes = np.unique(item[order], return_index=True, return_counts=True)
+    # Items share a pattern until their first, second or a later code parts them.
+    code, rows, pattern = code[order], np.arange(len(items)), np.zeros(len(items), np.int64)
+    bound = code.max(initial=0) + 1
+    for place in range(sizes.max(initial=0)):
+        rows = rows[sizes[rows] > place]
+        so_far = pattern[rows] * bound + code[starts[rows] + place]
+        pattern[rows] = pattern.max() + 1 + np.unique(so_far, return_inverse=True)[1]
+    _, firsts, which = np.unique(pattern, return_index=True, return_inverse=True)
+    return items, firsts[which]
+
+
 @dataclass(frozen=True)
 class Ratings:
     """Who gave which answer to what. `answer` indexes `categories`; a rater rates an item once."""

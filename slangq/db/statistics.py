@@ -1,10 +1,11 @@
 """Statistics for the query planner. Without them it takes a table for small, and a join can take hours."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.apps import apps
 from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.models.lookups import In
 
 # Statistics of a smaller table would mislead the planner once it has grown.
 WORTH_ANALYSING = 1000
@@ -29,3 +30,12 @@ def analyse_large_tables(using: str = DEFAULT_DB_ALIAS) -> None:
     for model in apps.get_models(include_auto_created=True):
         if model._base_manager.using(using).order_by()[WORTH_ANALYSING:].exists():
             analyse(model, using)
+
+
+def only_checked(field: str, ids: Iterable[int]) -> In:
+    """A filter that the planner cannot search by, for a key that most of a large table may share.
+
+    SQLite's sampled statistics say that no key has over ROWS_SAMPLED rows, so it would start from a
+    collection's millions of sentences to find the few with some fingerprints.
+    """
+    return In(models.F(field) + 0, list(ids))

@@ -1,9 +1,11 @@
 import random
 
+import numpy as np
 import pytest
 
 from annotation.labelling.agreement.certainty import adjudication_queue
 from annotation.labelling.consensus.decisions import decide
+from annotation.rules.ratings import first_alike
 
 HATECHECK = "labels/hatecheck-annotations.csv"
 # From crowd-kit 1.4.2's DawidSkene(n_iter=100, tol=-inf). A reliability is its priors times its diagonal.
@@ -20,6 +22,14 @@ def test_hatecheck_equals_crowd_kit(slangq, outside_data):
     assert [each["item"] for each in items if each["needs_label"]] == ["2115"]
     people = {each["name"]: each["reliability"] for each in slangq(*asked, "annotator")["by_annotator"]}
     assert {name: people[name] for name in RELIABILITY} == pytest.approx(RELIABILITY, abs=1e-7)
+
+
+@pytest.mark.parametrize("labels", [0, 1, 300, 3000])
+def test_items_are_alike_exactly_when_their_labels_are(labels):
+    item, code = np.random.default_rng(labels).integers([[500], [3]], size=(2, labels))
+    items, firsts = first_alike(item, code)
+    patterns = [sorted(code[item == each]) for each in sorted(set(item))]
+    assert (items.tolist(), firsts.tolist()) == (sorted(set(item)), list(map(patterns.index, patterns)))
 
 
 @pytest.fixture

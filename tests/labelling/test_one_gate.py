@@ -202,10 +202,5 @@ def test_memory_follows_the_labels_with_a_thousand_raters_or_eighty_categories()
 def test_pairs_come_a_page_at_a_time(load, api, curator):
     load("labels", HEADER + "".join(f"tea,Some tea.,r{n:02},yes,no,\n" for n in range(21)))
     url = "/api/v1/collections/queer/agreement/?by=pair&question=harm"
-    first, second = (api(curator).get(url + page).json()["harm"] for page in ("", "&page=2"))
-    assert (len(first["by_pair"]), len(second["by_pair"]), first["count"], first["pages"]) == (
-        200,
-        10,
-        210,
-        2,
-    )
+    first, last = (api(curator).get(url + page).json()["harm"] for page in ("", "&page=5"))
+    assert (len(first["by_pair"]), len(last["by_pair"]), first["count"], first["pages"]) == (50, 10, 210, 5)

@@ -13,9 +13,8 @@ from annotation.labelling.agreement.certainty import ENOUGH_LABELS, FAR_BELOW, C
 from annotation.labelling.agreement.group_figures import GroupReport, GroupStudy
 from annotation.labelling.agreement.matrix import LabelMatrix, matrix_of
 from annotation.labelling.agreement.pairs import Pairs
+from annotation.labelling.consensus.evidence import verdicts_in
 from annotation.labelling.groups import memberships
-from annotation.models.corpus import Usage
-from annotation.models.labelling import Purpose, State, Verdict
 from annotation.models.lexicon import Sense, Tag
 from annotation.rules.agreement import Agreement, measure, measure_pair
 from annotation.rules.ratings import Numbers
@@ -29,7 +28,7 @@ Breakdown = Literal[
     "round", "term", "category", "source", "annotator", "pair", "crowd", "disputed", "group", "certainty"
 ]
 ABOUT_PEOPLE = ("annotator", "pair", "crowd")  # which leave out the labels of a secret ballot
-ROWS_PER_PAGE = 200
+ROWS_PER_PAGE = 50
 IMPLAUSIBLE_SECONDS = 1.5
 
 
@@ -76,8 +75,7 @@ def rows_by_group(matrix: LabelMatrix, items: Numbers, by: str) -> dict[str, lis
         named = matrix.collection.sources.values_list("pk", "name")
     for pk, name in named:
         names[pk].add(name)
-    usages = Usage.objects.filter(pk__in=matrix.table.assignments.values("item__usage"))
-    owner = dict(usages.values_list("pk", "source" if by == "source" else "term"))
+    owner = matrix.usages_with("source" if by == "source" else "term")
     rows = defaultdict(list)
     for position, item in enumerate(items.tolist()):
         for name in names[owner.get(item, 0)]:
@@ -107,17 +105,6 @@ class AnnotatorAgreement:
         )
 
 
-def median_seconds(matrix: LabelMatrix) -> dict[int, float]:
-    """Of each annotator whose answers were timed."""
-    seconds: dict[int, list[Any]] = defaultdict(list)
-    timed = matrix.table.assignments.filter(
-        state=State.ANSWERED, item__purpose=Purpose.WORK, seconds__isnull=False
-    )
-    for rater, spent in timed.values_list("annotator", "seconds"):
-        seconds[rater].append(spent)
-    return {rater: float(np.median(each)) for rater, each in seconds.items()}
-
-
 def people(matrix: LabelMatrix, question: str) -> list[AnnotatorAgreement]:
     """Each expert against the others, by name: this is no ranking."""
     ratings = matrix.named_ratings(question)
@@ -128,7 +115,7 @@ def people(matrix: LabelMatrix, question: str) -> list[AnnotatorAgreement]:
         2 * others.max(axis=1, initial=0) > company,
         ratings.answer * size + others.argmax(axis=1),
     )
-    found, margins, seconds = [], [], median_seconds(matrix)
+    found, margins = [], []
     reliable = reliabilities(ratings, GroupStudy(ratings, memberships(matrix.collection)))
     for rater, own in ratings.rows_by_rater().items():
         annotator = matrix.table.annotators[rater]
@@ -144,7 +131,7 @@ def people(matrix: LabelMatrix, question: str) -> list[AnnotatorAgreement]:
                 against_majority=measure_pair(
                     table, ratings.categories, ratings.level, unlisted=ratings.unlisted
                 ),
-                median_seconds=seconds.get(rater),
+                median_seconds=matrix.median_seconds.get(rater),
                 **asdict(reliable[rater]),
             )
         )
@@ -160,14 +147,16 @@ def people(matrix: LabelMatrix, question: str) -> list[AnnotatorAgreement]:
 def group_report(matrix: LabelMatrix, question: str) -> GroupReport:
     """Of experts and volunteers together."""
     ratings = matrix.ratings(question, matrix.by_people)
+    if not (study := GroupStudy(ratings, memberships(matrix.collection))).groups:
+        return GroupReport()
     items = np.unique(ratings.item)
     terms = rows_by_group(matrix, items, "term") if matrix.is_about_usages else {}
-    return GroupStudy(ratings, memberships(matrix.collection)).report(list(map(str, items.tolist())), terms)
+    return study.report(list(map(str, items.tolist())), terms)
 
 
 def certainties(matrix: LabelMatrix, question: str) -> Certainties:
     ratings = matrix.ratings(question)
-    ruled = Verdict.objects.filter(usage__collection=matrix.collection).values_list("usage", flat=True)
+    ruled = verdicts_in(matrix.collection).values_list("usage", flat=True)
     groups = GroupStudy(ratings, memberships(matrix.collection)).groups.values()
     return Certainties(ratings, groups, set(ruled) if matrix.is_about_usages else ())
 

@@ -11,7 +11,7 @@ import numpy as np
 from annotation.labelling import adjudication
 from annotation.labelling.agreement.group_figures import GroupStudy
 from annotation.labelling.agreement.matrix import LabelMatrix
-from annotation.labelling.consensus.labels import Mask
+from annotation.labelling.consensus.labels import LabelTable, Mask
 from annotation.labelling.groups import Membership
 from annotation.rules.agreement import Array
 from annotation.rules.dawid_skene import dawid_skene
@@ -138,9 +138,10 @@ class Waiting:
 
 def adjudication_queue(collection: Collection) -> dict[int, Waiting]:
     """By usage: the gravest ground first, and within a ground the least sure first."""
-    if not (waiting := adjudication.waiting(collection)):
+    table = LabelTable.of_usages(collection)
+    if not (waiting := adjudication.waiting(collection, table)):
         return {}
-    matrix, sureness = LabelMatrix(collection), dict[int, float]()
+    matrix, sureness = LabelMatrix(collection, table), dict[int, float]()
     for question in matrix.scales.keys() & {"sense", "harm"}:
         fit = dawid_skene(matrix.ratings(question, matrix.measured & matrix.by_people))
         highest = fit.probabilities.max(axis=1)

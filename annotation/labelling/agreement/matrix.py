@@ -3,10 +3,12 @@
 Across rounds, a person's newest answer stands.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from operator import itemgetter
+from functools import cache, cached_property
+from operator import attrgetter, itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from annotation.labelling.consensus.ballots import SecretBallot
 from annotation.labelling.consensus.evidence import evidence_in, load_evidence
 from annotation.labelling.consensus.labels import LabelTable, Mask
 from annotation.labelling.questionnaires.base import Scale, questionnaire_of
-from annotation.models.labelling import Round
+from annotation.models.labelling import Purpose, Round, State
 from annotation.rules.agreement import Agreement, measure_pair
 from annotation.rules.consensus import Vote
 from annotation.rules.gate import Evidence
@@ -47,8 +49,8 @@ def matrix_of(collection: Collection, round_id: int | None = None) -> LabelMatri
 def categories_of(votes: Sequence[Vote], question: str, scale: Scale) -> Numbers:
     """Each vote's position on the scale."""
     positions = {category: position for position, category in enumerate(scale.categories)}
-    answers = (scale.category_in(vote.values(), question) for vote in votes)
-    return np.array([positions.get(each, MISSING) for each in answers], np.int64)
+    found = {vote: positions.get(scale.category_in(vote.values(), question), MISSING) for vote in set(votes)}
+    return np.array([found[vote] for vote in votes], np.int64)
 
 
 class LabelMatrix:
@@ -61,6 +63,7 @@ class LabelMatrix:
         self.is_about_usages = all(round.questionnaire == "usages" for round in self.rounds)
         self.measured = self.peers(self.table.is_vote)
         self.scales = self.scales_for(self.votes_among(self.measured | self.by_people))
+        self.usages_with = cache(self.table.usages_with)
 
     @cached_property
     def by_people(self) -> Mask:
@@ -120,22 +123,44 @@ class LabelMatrix:
             return self.ratings(question, among, scale).agreement()
         return self.ratings(question, among).agreement()
 
+    @cached_property
+    def median_seconds(self) -> dict[int, float]:
+        """Of each annotator whose answers were timed."""
+        seconds: dict[int, list[Any]] = defaultdict(list)
+        timed = self.table.assignments.filter(
+            state=State.ANSWERED, item__purpose=Purpose.WORK, seconds__isnull=False
+        )
+        for rater, spent in timed.values_list("annotator", "seconds"):
+            seconds[rater].append(spent)
+        return {rater: float(np.median(each)) for rater, each in seconds.items()}
+
     def names(self) -> dict[int, str]:
         return {pk: annotator.name for pk, annotator in self.table.annotators.items()}
 
     @cached_property
     def evidence(self) -> dict[int, Evidence]:
         """The experts' part of a crowd round's items lies in other rounds."""
-        return load_evidence(self.collection) if self.is_about_usages else evidence_in(self.table)
+        if not self.is_about_usages:
+            return evidence_in(self.table)
+        has_all_rounds = len(self.rounds) == self.collection.rounds.filter(questionnaire="usages").count()
+        return load_evidence(self.collection, table=self.table if has_all_rounds else None)
+
+    @cached_property
+    def settled(self) -> dict[int, Vote]:
+        """Each item's verdict or the experts' consensus, in the order of the items."""
+        labels_of = cache(attrgetter("labels"))
+        return {item: labels_of(self.evidence[item]) for item in sorted(self.evidence)}
+
+    @cached_property
+    def crowd_scales(self) -> dict[str, Scale]:
+        """They cover the answers of both sides, in every round."""
+        said = {vote for each in set(self.evidence.values()) for vote in (*each.experts, *each.crowd)}
+        return self.scales_for([*said.union(self.settled.values()), *self.votes_among(self.by_people)])
 
     def crowd(self, question: str) -> Crowd:
-        """The scale covers the answers of both sides, in every round."""
-        measured_on = self.scale(question)
-        labels_of = {each: each.labels for each in set(self.evidence.values())}
-        said = {vote for each, labels in labels_of.items() for vote in (labels, *each.experts, *each.crowd)}
-        scale = self.scales_for([*said, *self.votes_among(self.by_people)]).get(question, measured_on)
-        items = np.array(sorted(self.evidence), dtype=np.int64)
-        settled = categories_of([labels_of[self.evidence[item]] for item in items.tolist()], question, scale)
+        scale = self.crowd_scales.get(question, self.scale(question))
+        items = np.array(list(self.settled), dtype=np.int64)
+        settled = categories_of(list(self.settled.values()), question, scale)
         by_volunteers = self.by_people & self.table.is_volunteer & self.is_named
         ratings, names = self.ratings(question, by_volunteers, scale), self.names()
         tables = ratings.against(items[settled != MISSING], settled[settled != MISSING])

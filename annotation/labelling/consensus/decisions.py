@@ -11,7 +11,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from annotation.corpus.rights import barred_usages
-from annotation.labelling.consensus.evidence import load_evidence
+from annotation.labelling.consensus.evidence import load_evidence, verdicts_in
 from annotation.labelling.consensus.labels import LabelTable
 from annotation.models.corpus import Sentence, Usage, Withdrawal
 from annotation.models.labelling import Assignment, Verdict
@@ -21,6 +21,7 @@ from annotation.rules.consensus import NONE, YES, is_slang
 from annotation.rules.gate import Concern, Decision, Policy, apply_sentence_concern, judge
 from slangq.accounts.models import Collection
 from slangq.db.bulk import BATCH, batched
+from slangq.db.statistics import only_checked
 from slangq.tiers import Tier
 
 FINGERPRINT = "sentence__fingerprint"
@@ -28,7 +29,9 @@ FINGERPRINT = "sentence__fingerprint"
 
 def copies_of(collection: Collection, fingerprints: Iterable[int]) -> QuerySet[Usage]:
     """The usages in the sentences with these fingerprints, of which there may be a batch at most."""
-    sentences = Sentence.objects.filter(fingerprint__in=fingerprints, collection=collection)
+    sentences = Sentence.objects.filter(
+        only_checked("collection", [collection.pk]), fingerprint__in=fingerprints
+    )
     return Usage.objects.filter(sentence__in=sentences)
 
 
@@ -58,7 +61,8 @@ def decide(
 
     # Most sentences raise no concern, and their usages' own decisions stand.
     for batch in batched(gravest.keys() | elsewhere):
-        for usage, mark in copies_of(collection, batch).values_list("pk", FINGERPRINT):
+        in_any_collection = Usage.objects.filter(sentence__fingerprint__in=batch)  # read from indexes alone
+        for usage, mark in in_any_collection.values_list("pk", FINGERPRINT):
             if usage in decisions:
                 own, concern = evidence[usage], gravest.get(mark, Concern.NONE)
                 if mark in elsewhere and usage not in informed and concern < Concern.HARMFUL:
@@ -72,7 +76,7 @@ def decide(
 
 def labelled_in(collection: Collection) -> QuerySet[Usage]:
     labels = Assignment.objects.filter(annotator__collection=collection).values("item__usage")
-    verdicts = Verdict.objects.filter(usage__collection=collection).values("usage")
+    verdicts = verdicts_in(collection).values("usage")
     return Usage.objects.filter(Q(pk__in=labels) | Q(pk__in=verdicts))
 
 
@@ -110,7 +114,7 @@ def harmful_elsewhere(collection: Collection, fingerprints: Many[int] | None = N
 def called_harmful(collection: Collection, among: Many[int] | None = None) -> set[int]:
     """The fingerprints of the sentences that anyone has called harmful in the collection."""
     voted = Assignment.objects.labels().filter(annotator__collection=collection, values__harm=YES)
-    ruled = Verdict.objects.filter(usage__collection=collection, values__harm=YES)
+    ruled = verdicts_in(collection).filter(values__harm=YES)
     return fingerprints_in(voted, f"item__usage__{FINGERPRINT}", among) | fingerprints_in(
         ruled, f"usage__{FINGERPRINT}", among
     )

@@ -13,7 +13,9 @@ from annotation.models.corpus import Usage
 from annotation.models.labelling import Assignment, Item, Verdict
 from annotation.rules.consensus import YES, Vote
 from annotation.rules.gate import Evidence
+from annotation.rules.ratings import Numbers, first_alike
 from slangq.accounts.models import Collection
+from slangq.db.statistics import only_checked
 
 
 def labelled(usages: QuerySet[Usage]) -> QuerySet[Usage]:
@@ -56,31 +58,32 @@ def evidence_in(table: LabelTable, overruled: Many[int] = ()) -> dict[int, Evide
     """Of each item that has a vote or a "harmful". `overruled` are the ids of answers to leave out."""
     says_harmful = np.array([vote.harm == YES for vote in table.votes], dtype=bool)[table.code]
     counts = (table.is_vote | says_harmful) & ~table.is_suggestion & ~np.isin(table.answer, list(overruled))
-    stand_ins = first_alike(table, counts)
-    built = table.labels(counts & np.isin(table.item, list(set(stand_ins.values()))))
+    items, stand_ins = with_stand_ins(table, counts)
+    built = table.labels(counts & np.isin(table.item, stand_ins))
     evidence = {item: build_evidence(labels) for item, labels in by_item(built)}
-    return {item: evidence[stand_in] for item, stand_in in stand_ins.items()}
+    return dict(zip(items.tolist(), map(evidence.__getitem__, stand_ins.tolist()), strict=True))
 
 
-def first_alike(table: LabelTable, among: Mask) -> dict[int, int]:
-    """For each item, the first with the same answers in the same roles and rounds, and so the same evidence.
-
-    A study has few such patterns, so building each once is many times quicker.
-    """
-    pattern = (table.round * len(table.votes) + table.code) * 4 + table.is_vote * 2 + table.is_volunteer
-    item, annotator, pattern = table.item[among], table.annotator[among], pattern[among]
+def with_stand_ins(table: LabelTable, among: Mask) -> tuple[Numbers, Numbers]:
+    """The items, and for each the first with the same answers in the same roles and rounds."""
+    code = (table.round * len(table.votes) + table.code) * 4 + table.is_vote * 2 + table.is_volunteer
+    item, annotator = table.item[among], table.annotator[among]
     by_annotator = np.lexsort((annotator, item))
     is_repeat = (np.diff(item[by_annotator]) == 0) & (np.diff(annotator[by_annotator]) == 0)
-    relabelled = set(item[by_annotator][1:][is_repeat].tolist())
+    # Where someone has labelled an item twice, it also matters who said what, and when.
+    stands_alone = np.isin(item, item[by_annotator][1:][is_repeat])
+    own_code = code.max(initial=0) + 1 + item
+    items, firsts = first_alike(item, np.where(stands_alone, own_code, code[among]))
+    return items, items[firsts]
 
-    order = np.lexsort((pattern, item))
-    items, starts, sizes = np.unique(item[order], return_index=True, return_counts=True)
-    patterns = tuple(pattern[order].tolist())
-    firsts: dict[tuple[int, ...], int] = {}
-    return {
-        each: each if each in relabelled else firsts.setdefault(patterns[start : start + size], each)
-        for each, start, size in zip(items.tolist(), starts.tolist(), sizes.tolist(), strict=True)
-    }
+
+def about_usages_in(collection: Collection) -> Q:
+    """For verdicts and flags, which are far fewer than the usages."""
+    return Q(only_checked("usage__collection", [collection.pk]))
+
+
+def verdicts_in(collection: Collection) -> QuerySet[Verdict]:
+    return Verdict.objects.filter(about_usages_in(collection))
 
 
 def newest_verdicts(about: Q) -> dict[int, Verdict]:
@@ -92,7 +95,7 @@ def load_evidence(
 ) -> dict[int, Evidence]:
     """Of each usage with a vote, a verdict or a flag: among `usages`, or in the whole collection."""
     table = table or LabelTable.of_usages(collection, usages)
-    about = Q(usage__collection=collection) if usages is None else Q(usage__in=usages)
+    about = about_usages_in(collection) if usages is None else Q(usage__in=usages)
     verdicts = newest_verdicts(about)
     evidence = evidence_in(table, {answer for verdict in verdicts.values() for answer in verdict.seen})
     for usage, verdict in verdicts.items():

@@ -17,7 +17,8 @@ from annotation.models.lexicon import Sense
 from annotation.models.people import Annotator
 from annotation.rules.consensus import Vote
 from slangq.accounts.models import Collection
-from slangq.db.bulk import joined
+from slangq.db.bulk import joined, newest_id
+from slangq.db.statistics import only_checked
 
 Mask = NDArray[np.bool_]
 
@@ -53,13 +54,13 @@ class LabelTable:
         """The labels of `rounds`, which share a questionnaire, or only those about `usages`."""
         self.rounds = {round.pk: round for round in rounds}
         self.collections = {round.collection_id for round in self.rounds.values()}
-        if usages is None:
-            people = Annotator.objects.filter(collection__in=self.collections).values("pk")
-            self.assignments = Assignment.objects.labels().filter(
-                item__round__in=self.rounds, annotator__in=people
-            )
-        else:
-            self.assignments = Assignment.objects.labels().filter(item__usage__in=usages)
+        labels = Assignment.objects.labels()
+        if usages is not None:
+            self.assignments = labels.filter(item__usage__in=usages)
+        elif sum(round.size for round in self.rounds.values()) <= newest_id(Assignment):
+            self.assignments = labels.filter(item__round__in=self.rounds)
+        else:  # most of the items have no label yet, so it is quicker to go through the labels
+            self.assignments = labels.filter(only_checked("item__round", self.rounds))
         numbers, codes = read_columns(self.assignments)
         self.item, self.annotator, self.round, self.answer, is_vote, self.code = numbers
         self.is_vote: Mask = is_vote.astype(bool)
@@ -93,6 +94,12 @@ class LabelTable:
             [pk for pk, each in self.annotators.items() if each.nature == Annotator.Nature.MODEL]
         )
 
+    def usages_with(self, field: str) -> dict[int, int]:
+        """The labelled usages, each with its term or its source."""
+        usages = Usage.objects.filter(pk__in=self.assignments.values("item__usage"))
+        pks, values = (as_numbers(text).tolist() for text in joined_columns(usages, "pk", field))
+        return dict(zip(pks, values, strict=True))
+
     def is_by(self, annotators: Sequence[int]) -> Mask:
         return np.isin(self.annotator, annotators)
 
@@ -108,13 +115,21 @@ class LabelTable:
             yield Label(item, *who[annotator], self.rounds[round], answer, is_vote, self.votes[code])
 
 
+def joined_columns(rows: QuerySet[Any], *columns: Any) -> list[str]:
+    """A text for each column takes under half the time of a tuple for each row."""
+    found = rows.aggregate(**{f"column_{place}": joined(each) for place, each in enumerate(columns)})
+    return [text or "" for text in found.values()]
+
+
+def as_numbers(lines: str) -> NDArray[np.int64]:
+    return np.fromstring(lines, dtype=np.int64, sep="\n")
+
+
 def read_columns(assignments: QuerySet[Assignment]) -> tuple[NDArray[np.int64], list[str]]:
     """The numeric columns, of which the last indexes the distinct answers, and those answers as JSON."""
-    wanted: list[Any] = ["item__subject", "annotator", "item__round", "newest", IS_VOTE, "values"]
-    # A text for each column takes under half the time of a row for each label.
-    found = assignments.aggregate(**{f"column_{place}": joined(each) for place, each in enumerate(wanted)})
-    *numbers, answers = (text or "" for text in found.values())
-    texts = answers.split("\n") if answers else []
-    codes = {text: code for code, text in enumerate(dict.fromkeys(texts))}
-    columns = [np.fromstring(text, dtype=np.int64, sep="\n") for text in numbers]
-    return np.stack([*columns, np.array([codes[text] for text in texts], dtype=np.int64)]), list(codes)
+    *numbers, answers = joined_columns(
+        assignments, "item__subject", "annotator", "item__round", "newest", IS_VOTE, "values"
+    )
+    codes: dict[str, int] = {}
+    code = [codes.setdefault(text, len(codes)) for text in answers.split("\n") if text]
+    return np.stack([*map(as_numbers, numbers), np.array(code, dtype=np.int64)]), list(codes)
