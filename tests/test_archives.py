@@ -9,6 +9,7 @@ from annotation.models.releases import TakedownRequest
 from annotation.workflows.archiving import archive
 from slangq.accounts.archives import STILL_OPEN
 from slangq.accounts.models import Collection
+from slangq.jobs import control
 from tests import factories
 from tests.leaks.walker import addresses, all_routes, planted
 
@@ -77,6 +78,39 @@ def test_commands_read_it_but_do_not_change_it(slangq, collection, tmp_path):
     slangq("collection", "unarchive", "queer")
     slangq("round", "open", "A", "--collection", "queer", "--overlap", 1)
     assert Round.objects.exists()
+
+
+def test_no_command_changes_what_the_pages_may_not(slangq, world, tmp_path):
+    (wording := tmp_path / "prompt.txt").write_text("{term}: {definition}")
+    term, source = world.collection.terms.first(), world.collection.sources.first()
+    for command in (
+        ["lexicon", "forms", term, "--rule-out", f"{term}s"],
+        ["lexicon", "merges", "--undo", 1],
+        ["lexicon", "length-check"],
+        ["corpus", "statistics"],
+        ["corpus", "prompt", "scenarios", "--file", wording],
+        ["groups", "--add", "members"],
+        ["source", "delete", source.name, "--yes"],
+        ["release", "correct", "--notes", "Other"],
+        ["release", "delete", "--release", 1, "--yes"],
+    ):
+        with pytest.raises(CommandError, match="is archived"):
+            slangq(*command, "--collection", "queer")
+    round = world.collection.rounds.exclude(kind="imported").first()
+    for command in (["rename", round.pk, "Other"], ["delete", round.pk]):
+        with pytest.raises(CommandError, match="is archived"):
+            slangq("round", *command)
+
+
+def test_only_an_evaluation_can_be_resumed(collection, curator, api):
+    mining, study = (
+        collection.jobs.create(kind=kind, status="cancelled", created_by=curator)
+        for kind in ("corpus.mine", "evaluation.study")
+    )
+    archive(collection, by=curator)
+    assert "is archived" in api(curator).post(f"/api/v1/jobs/{mining.pk}/resume/").json()["detail"]
+    control.resume(study)
+    assert study.is_active
 
 
 def test_curators_archive_it_and_bring_it_back(pages, api, curator, annotator):

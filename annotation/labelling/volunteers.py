@@ -19,6 +19,7 @@ from annotation.labelling.wordings import current_wording
 from annotation.models.labelling import Answer, Participant, Recruitment, Round
 from annotation.models.people import Annotator, VersionedText
 from slangq.accounts import invitations
+from slangq.accounts.collections import lock_collection
 from slangq.accounts.models import Collection, Role, User, new_token
 from slangq.errors import InputError
 
@@ -69,7 +70,7 @@ def join(
 ) -> Annotator:
     """Seat a volunteer who consents, under a new pseudonym unless they are `returning` or known by ID."""
     # Of two browsers that join under one ID at once, the second waits here and so finds the first.
-    collection = Collection.objects.select_for_update(no_key=True).get(pk=call.round.collection_id)
+    collection = lock_collection(call.round.collection)
     returning = returning or from_prolific(collection, prolific_hash)
     consent = current_wording(collection, VersionedText.Kind.CONSENT)
     if consent_version != consent.version:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext, gettext_noop
 from markdown_it import MarkdownIt
 
 from annotation.models.people import VersionedText
+from slangq.accounts.collections import lock_collection
 from slangq.accounts.models import Collection
 from slangq.errors import InputError
 
@@ -46,7 +47,7 @@ def wording_numbered(collection: Collection, kind: str, version: int) -> Version
 
 @transaction.atomic
 def reword(collection: Collection, kind: str, text: str) -> VersionedText:
-    Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)
+    lock_collection(collection)
     current, text = current_wording(collection, kind), text.replace("\r\n", "\n").strip()
     if text == current.text.strip():
         return current

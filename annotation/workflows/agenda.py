@@ -99,9 +99,7 @@ def labelling(user: User, agendas: dict[int, Agenda]) -> Iterator[tuple[int, Tod
 
 
 def releases_to_test(user: User, agendas: dict[int, Agenda]) -> Iterator[tuple[int, Todo]]:
-    published = Release.objects.filter(
-        collection__in=holding(Role.RESEARCHER, agendas), published_at__isnull=False
-    )
+    published = Release.objects.published().filter(collection__in=holding(Role.RESEARCHER, agendas))
     for pk, version in published.order_by().values_list("collection").annotate(Max("version")):
         url = reverse("evaluation:index", args=[agendas[pk].collection.slug])
         yield pk, Todo(f"Test models on version {version}", url)

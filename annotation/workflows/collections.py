@@ -10,9 +10,9 @@ from pydantic import Field
 from annotation.lexicon.starters import install_starter
 from annotation.models.access import AccessRequest
 from annotation.models.labelling import Assignment, Round, Suggestion
-from annotation.models.releases import Release, TakedownRequest
+from annotation.models.releases import Release
 from slangq.accounts.archives import refuse_if_archived
-from slangq.accounts.collections import create_collection
+from slangq.accounts.collections import create_collection, lock_collection
 from slangq.accounts.models import Collection, User
 from slangq.operations.options import Flag, Options
 
@@ -52,14 +52,14 @@ def overview_of(collection: Collection) -> Overview:
         access_requests=AccessRequest.objects.filter(
             release__collection=collection, status=AccessRequest.Status.PENDING
         ).count(),
-        takedown_requests=TakedownRequest.objects.filter(release__collection=collection).count(),
+        takedown_requests=collection.takedown_requests.count(),
     )
 
 
 @transaction.atomic
 def save_settings(collection: Collection) -> None:
     """The exports name and describe the collection, so a new wording is a new revision of each release."""
-    refuse_if_archived(Collection.objects.select_for_update(no_key=True).get(pk=collection.pk))
+    refuse_if_archived(lock_collection(collection))
     collection.standardise_languages()
     exported = ("name", "community", "description", "language", "definition_language")
     wording = {name: getattr(collection, name) for name in exported}

@@ -40,3 +40,9 @@ def check_route(collection: Collection, request: HttpRequest) -> None:
     route = request.resolver_match.view_name if request.resolver_match else ""
     if request.method not in ("GET", "HEAD", "OPTIONS") and not route.startswith(STILL_OPEN):
         refuse_if_archived(collection)
+
+
+def check_job(collection: Collection, kind: str) -> None:
+    """Before a stopped job carries on. Testing models changes none of the collection's data."""
+    if not kind.startswith("evaluation."):
+        refuse_if_archived(collection)

@@ -1,7 +1,6 @@
 from django.db import transaction
 from django.utils.text import slugify
 
-from slangq.accounts.archives import refuse_if_archived
 from slangq.accounts.models import Collection, Role, User
 from slangq.accounts.roles import grant_role
 from slangq.errors import InputError
@@ -21,8 +20,6 @@ def collection_named(name: str, *, create_as: User | None = None) -> Collection:
     """Find a collection by what someone typed: "en-AU" and "Queer English" are both short names."""
     slug = slugify(name)[:50]
     if found := Collection.objects.filter(slug__iexact=slug).first():
-        if create_as:  # what would create a collection is about to add to it
-            refuse_if_archived(found)
         return found
     if create_as and slug:
         return create_collection(Collection(slug=slug, name=name[:100], community=name[:100]), by=create_as)
@@ -37,6 +34,6 @@ def check_confirmation(collection: Collection, typed: str) -> None:
         raise InputError(f"Nothing was deleted. To confirm, give the short name, “{collection.slug}”.")
 
 
-def lock_collection(collection: Collection) -> None:
-    """Until the transaction ends, nobody else adds terms, senses or sentences to the collection."""
-    Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)
+def lock_collection(collection: Collection) -> Collection:
+    """Until the transaction ends, nobody else adds terms, senses or sentences to it. Returns it as stored."""
+    return Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)

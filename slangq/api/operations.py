@@ -1,7 +1,6 @@
 """API routes made from an operation: `merge = job_route("merge", merging.merge_similar)`."""
 
 from collections.abc import Callable
-from inspect import signature
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -14,15 +13,9 @@ from slangq.api.jobs import JobSerializer, accepted
 from slangq.api.serializers import reply_for, serializer_for
 from slangq.api.views import CollectionViewSet
 from slangq.jobs.uploads import kept
-from slangq.operations.fields import options_of, perform
+from slangq.operations.fields import options_of, perform, upload_of
 
 Operation = Callable[..., Any]
-
-
-def upload_of(operation: Operation) -> str:
-    """An operation with a `path` takes a file, and one with `paths` several."""
-    parameters = signature(operation).parameters
-    return "files" if "paths" in parameters else "file" if "path" in parameters else ""
 
 
 def handler(

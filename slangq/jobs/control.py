@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from slangq.accounts.archives import check_job
 from slangq.accounts.audit import has_takedown_since
 from slangq.accounts.models import Collection, Role, User
 from slangq.accounts.roles import collections_for
@@ -70,6 +71,8 @@ def resume(job: Job) -> None:
         raise InputError("This job’s files have been deleted, so it cannot be resumed. Start it again.")
     if not current.is_resumable:
         raise InputError("Only a paused, cancelled or failed job can be resumed.")
+    if job.collection:
+        check_job(job.collection, job.kind)
     job.status, job.message, job.ended_at, job.timed_from = JobStatus.QUEUED, "", None, None
     job.save(update_fields=["status", "message", "ended_at", "timed_from"])
     job.chunks.filter(is_done=False).update(crashes=0, retries=0)

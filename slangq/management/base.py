@@ -15,6 +15,7 @@ from django.utils import timezone
 from django_typer.management import TyperCommand
 from typer import Option
 
+from slangq.accounts.archives import refuse_if_archived
 from slangq.accounts.collections import collection_named
 from slangq.accounts.credentials import command_line_user
 from slangq.accounts.models import Collection, User
@@ -56,7 +57,13 @@ def cell(value: Any) -> str:
         return f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
     if isinstance(value, list):
         return ", ".join(value)
-    return f"{value:,}" if type(value) is int else "–" if value is None else str(value)
+    return as_shown(value)
+
+
+def as_shown(value: Any) -> str:
+    if value is None:
+        return "–"
+    return f"{value:,}" if type(value) is int else str(value)
 
 
 class SlangqCommand(TyperCommand):
@@ -88,9 +95,13 @@ class SlangqCommand(TyperCommand):
     def user(self) -> User:
         return command_line_user()
 
-    def collection(self, name: str, *, create: bool = False) -> Collection:
+    def collection(self, name: str) -> Collection:
+        return collection_named(name)
+
+    def collection_to_change(self, name: str, *, create: bool = False) -> Collection:
         started_at = timezone.now()
         found = collection_named(name, create_as=self.user if create else None)
+        refuse_if_archived(found)
         if found.created_at >= started_at:
             ask_for_community(found)
         return found
@@ -102,8 +113,7 @@ class SlangqCommand(TyperCommand):
             return
         for name, value in result.items():
             for each in value if isinstance(value, list) else [value]:
-                shown = f"{each:,}" if type(each) is int else "–" if each is None else each
-                self.stdout.write(f"{name.replace('_', ' ')}: {shown}")
+                self.stdout.write(f"{name.replace('_', ' ')}: {as_shown(each)}")
 
     def say(self, progress: str) -> None:
         self.stderr.write(progress, style_func=str)
@@ -134,4 +144,4 @@ class SlangqCommand(TyperCommand):
     def list_rows(self, rows: Iterable[Mapping[str, Any]], line: str, as_json: bool) -> None:
         """JSON Lines, or each row put into the format string `line`."""
         for row in rows:
-            self.stdout.write(orjson.dumps(row).decode() if as_json else line.format_map(row))
+            self.stdout.write(orjson.dumps(row).decode() if as_json else line.format_map(row).rstrip(" "))

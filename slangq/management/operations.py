@@ -12,11 +12,10 @@ from django.db import transaction
 from django_typer.management import command
 from typer import Argument, Option
 
-from slangq.accounts.archives import refuse_if_archived
 from slangq.jobs.models import Job
 from slangq.jobs.terminal import follow
 from slangq.management.base import AsJson, CollectionName, SlangqCommand
-from slangq.operations.fields import OptionField, flat_fields_of, grouped, options_of, perform
+from slangq.operations.fields import OptionField, flat_fields_of, grouped, options_of, perform, upload_of
 from slangq.operations.options import Flag, Options, Positional
 
 
@@ -84,21 +83,14 @@ def operation_command(
     def run(self: SlangqCommand, collection: str, options: Options, as_json: bool, **files: Any) -> None:
         # A mistyped file leaves no collection behind. Other operations must not hold SQLite's lock to read.
         with transaction.atomic() if creates_collection else nullcontext():
-            found = self.collection(collection, create=creates_collection)
-            refuse_if_archived(found)
+            found = self.collection_to_change(collection, create=creates_collection)
             result = perform(start, found, *files.values(), options=options, by=self.user)
         show(self, result, as_json)
 
     run.__name__, run.__doc__ = name, start.__doc__
-    takes = signature(start).parameters
-    own = (
-        [keyword("file", Path)]
-        if "path" in takes
-        else [keyword("files", list[Path])]
-        if "paths" in takes
-        else []
-    )
-    own += [keyword("collection", CollectionName), keyword("as_json", AsJson, False)]
+    own = [keyword("collection", CollectionName), keyword("as_json", AsJson, False)]
+    if upload := upload_of(start):
+        own.insert(0, keyword(upload, Path if upload == "file" else list[Path]))
     return command(name=name)(taking(options_of(start), run, own))
 
 

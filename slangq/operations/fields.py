@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from inspect import signature
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -90,6 +91,14 @@ def grouped(options: type[Options], flat: Mapping[str, Any]) -> dict[str, Any]:
 def options_of(operation: Callable[..., Any]) -> type[Options]:
     """What the function's `options` parameter is declared as. One without it takes none."""
     return get_type_hints(operation).get("options", Options)
+
+
+def upload_of(operation: Callable[..., Any]) -> Literal["file", "files", ""]:
+    """An operation with a `path` takes a file, and one with `paths` several."""
+    parameters = signature(operation).parameters
+    if "paths" in parameters:
+        return "files"
+    return "file" if "path" in parameters else ""
 
 
 def perform(operation: Callable[..., Any], *arguments: Any, options: Options, by: Any) -> Any:

@@ -1,4 +1,5 @@
 import pytest
+from django.utils import timezone
 
 from annotation.labelling.queue.participants import join_round
 from annotation.labelling.rounds.opening import open_usage_round
@@ -78,3 +79,15 @@ def test_a_long_name_pushes_nothing_off_the_page(live_server, browser, round, co
     page.get_by_role("button", name="Save the roles").click()
     page.get_by_text("curator is researcher in Queer.").wait_for()
     assert teams.team_roles(curator, collection) == {"researcher"}
+
+
+def test_a_withdrawn_release_is_not_offered_for_testing(pages, collection, researcher):
+    factories.release(collection)
+    assert todos(pages(researcher)) == ["Test models on version 1"]
+    collection.releases.update(withdrawn_at=timezone.now())
+    assert todos(pages(researcher)) == []
+
+
+def test_the_overview_counts_a_takedown_request_that_names_no_release(api, collection, curator):
+    TakedownRequest.objects.create(collection=collection)
+    assert api(curator).get("/api/v1/collections/queer/overview/").json()["takedown_requests"] == 1

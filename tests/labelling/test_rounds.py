@@ -234,3 +234,12 @@ def test_showing_an_annotator_a_restricted_sentence_is_logged(collection, pages)
     client.get(f"/c/queer/labelling/rounds/{own.round_id}/history/")
     logged = collection.audit_entries.filter(action="restricted.dealt")
     assert list(logged.values_list("actor", "detail")) == [("checker", "items: 1")] * 2
+
+
+def test_a_plan_on_the_negatives_asks_about_harm(collection, curator, annotator):
+    for number in range(3):
+        labelled(collection, f"Green tea {number}.", "none", "none")
+    opened = plans.open_plan(
+        collection, Sampling(pool="negatives"), curator, [annotator], pilot_size=1, batches=1, check_size=1
+    )
+    assert [each.always_asks_harm for each in opened] == [True] * 3

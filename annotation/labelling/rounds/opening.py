@@ -18,6 +18,7 @@ from annotation.models.labelling import Drawn, Item, Purpose, Round
 from annotation.models.lexicon import Sense
 from annotation.models.people import VersionedText
 from slangq.accounts.archives import refuse_if_archived
+from slangq.accounts.collections import lock_collection
 from slangq.accounts.models import Collection, User
 from slangq.db.bulk import batched
 from slangq.errors import InputError
@@ -100,7 +101,7 @@ def open_drawn(
             for draft in drafts:
                 draft.round.sample["chance"] = next(iter(picks.values())).chance
         with transaction.atomic():
-            Collection.objects.select_for_update(no_key=True).get(pk=collection.pk)
+            lock_collection(collection)
             if collection.rounds.aggregate(Max("pk")) == newest:
                 rounds = open_drafts(drafts, by)
                 if not are_alike:

@@ -47,6 +47,7 @@ def open_plan(
         drafts: list[Draft] = []
         for name, kind, drawn, people in plan_steps(usages, everyone, pilot_size, batches, check_size):
             round = Round(collection=collection, name=name, kind=kind, overlap=len(people))
+            round.always_asks_harm = sample.pool == sampling.Pool.NEGATIVES
             if drafts:
                 round.status, round.follows_guidelines = Round.Status.PAUSED, True
             round.sample = sample.model_dump(mode="json") | {"size": len(drawn)}

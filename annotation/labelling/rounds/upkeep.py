@@ -34,7 +34,8 @@ def set_status(round: Round, status: str) -> None:
     refuse_if_archived(round.collection)
     require_filled(round)
     round.status = status
-    round.follows_guidelines &= status != Round.Status.OPEN
+    if status == Round.Status.OPEN:
+        round.follows_guidelines = False
     round.save(update_fields=["status", "follows_guidelines"])
     if status == Round.Status.CLOSED:
         slots.end_leases(Assignment.objects.filter(item__round=round))
@@ -45,6 +46,7 @@ def rename(round: Round, name: str) -> None:
         raise InputError("An imported round keeps its name, by which a later file finds it.")
     if not 1 <= len(name := as_text(name)) <= LONGEST_NAME:
         raise InputError(f"A round’s name has from 1 to {LONGEST_NAME} characters.")
+    refuse_if_archived(round.collection)
     round.name = name
     round.save(update_fields=["name"])
 
@@ -56,6 +58,7 @@ def is_empty(round: Round) -> bool:
 
 def delete_round(round: Round, *, by: User) -> None:
     """Rounds that one job is still filling go together."""
+    refuse_if_archived(round.collection)
     doomed = [round]
     if round.status == Round.Status.OPENING and round.job:
         stop(round.job, JobStatus.CANCELLED)

@@ -24,7 +24,9 @@ from annotation.labelling.meanings.groups import start_grouping
 from annotation.labelling.meanings.shares import TrendOptions, trend
 from annotation.labelling.rounds import losses
 from annotation.releases import funnel
+from slangq.accounts.archives import refuse_if_archived
 from slangq.errors import InputError
+from slangq.jobs.models import Job
 from slangq.jobs.terminal import follow
 from slangq.management.base import AsJson, CollectionName, SlangqCommand
 from slangq.management.operations import job_command, operation_command, with_options
@@ -35,6 +37,11 @@ def report_fields(command: SlangqCommand, result: Any, as_json: bool) -> None:
     command.report(asdict(result), as_json)
 
 
+def report_sources(command: SlangqCommand, job: Job, as_json: bool) -> None:
+    for source in follow(job).result["sources"]:
+        command.report(source, as_json)
+
+
 class Command(SlangqCommand):
     help = "Mine, filter and export a collection’s usages."
 
@@ -43,6 +50,7 @@ class Command(SlangqCommand):
     near_duplicates = job_command("duplicates", duplicates.group_near_duplicates)
     scores = operation_command("scores", import_scores, show=report_fields)
     recall = operation_command("recall", set_recall, show=report_fields)
+    measure = operation_command("statistics", statistics.measure_sources, show=report_sources)
     senses = job_command("senses", start_grouping)
     write_scenarios = job_command("scenarios", scenarios.generate_scenarios)
 
@@ -73,10 +81,12 @@ class Command(SlangqCommand):
     ) -> None:
         """Count the usages, and those on the short list, in each group."""
         groups = breakdowns.breakdown(self.collection(collection).usages.all(), by).groups
-        if not as_json:
-            self.stdout.write(f"{'usages':>9}  short_list  {by}")
-        rows = (vars(each) | ({} if as_json or each.value else {"value": "(none)"}) for each in groups)
-        self.list_rows(rows, "{usages:>9,}  {short_list:>10,}  {value}", as_json)
+        if as_json:
+            self.write_lines(map(vars, groups))
+            return
+        self.stdout.write(f"{'usages':>9}  short_list  {by}")
+        for each in groups:
+            self.stdout.write(f"{each.usages:>9,}  {each.short_list:>10,}  {each.value or '(none)'}")
 
     @command()
     def funnel(
@@ -189,16 +199,6 @@ class Command(SlangqCommand):
             )
 
     @command()
-    @with_options
-    def statistics(
-        self, collection: CollectionName, options: statistics.StatisticsOptions, as_json: AsJson = False
-    ) -> None:
-        """Measure each source's lengths, perplexity and diversity."""
-        job = statistics.measure_sources(self.collection(collection), options, by=self.user)
-        for source in follow(job).result["sources"]:
-            self.report(source, as_json)
-
-    @command()
     def prompt(
         self,
         name: str,
@@ -208,5 +208,6 @@ class Command(SlangqCommand):
         """Show or reword a prefilter variant's prompt, or that of scenarios or alternatives."""
         found = self.collection(collection)
         if file:
+            refuse_if_archived(found)
             save_prompt(found, name, UserFile(file).whole(LONGEST), by=self.user)
         self.stdout.write(prompt_named(found, name).template)

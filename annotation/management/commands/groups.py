@@ -1,4 +1,5 @@
 from annotation.labelling.groups import GroupOptions, change_groups
+from slangq.accounts.archives import refuse_if_archived
 from slangq.management.base import AsJson, CollectionName, SlangqCommand
 from slangq.management.operations import with_options
 
@@ -8,4 +9,7 @@ class Command(SlangqCommand):
 
     @with_options
     def handle(self, options: GroupOptions, collection: CollectionName, as_json: AsJson = False) -> None:
-        self.report(vars(change_groups(self.collection(collection), options, by=self.user)), as_json)
+        found = self.collection(collection)
+        if options.add or options.remove:
+            refuse_if_archived(found)
+        self.report(vars(change_groups(found, options, by=self.user)), as_json)

@@ -45,8 +45,7 @@ class Command(SlangqCommand):
     ) -> None:
         """Rank the words, phrases, abbreviations and emoji in text that may be its slang."""
         with transaction.atomic():  # a mistyped file leaves no collection behind
-            found = self.collection(collection, create=True)
-            refuse_if_archived(found)
+            found = self.collection_to_change(collection, create=True)
             job = discover_terms(found, files, options, by=self.user, reference=reference or [])
         result = follow(job).result
         self.say(f"Documents: {result['documents']:,}. Words counted: {result['words']:,}.")
@@ -90,8 +89,7 @@ class Command(SlangqCommand):
         as_json: AsJson = False,
     ) -> None:
         """Accept a candidate, make it a variant, or reject it."""
-        found = self.collection(collection)
-        refuse_if_archived(found)
+        found = self.collection_to_change(collection)
         if not (candidate := found.candidates.filter(key=term_key(term)).first()):
             raise InputError(f"There is no candidate “{term}”. `slangq lexicon candidates` lists them.")
         decided = decisions.decide(candidate, options, by=self.user)
@@ -113,7 +111,7 @@ class Command(SlangqCommand):
     def starter(self, name: str, collection: CollectionName, as_json: AsJson = False) -> None:
         """Add a starter lexicon: queer-english, australian-english or indian-english."""
         with transaction.atomic():
-            counts = install_starter(self.collection(collection, create=True), name, by=self.user)
+            counts = install_starter(self.collection_to_change(collection, create=True), name, by=self.user)
         self.report(counts, as_json)
 
     @command()
@@ -136,8 +134,10 @@ class Command(SlangqCommand):
         as_json: AsJson = False,
     ) -> None:
         """List what was merged."""
-        merges = merging.merges_in(self.collection(collection))
+        found = self.collection(collection)
+        merges = merging.merges_in(found)
         if undo is not None:
+            refuse_if_archived(found)
             if not (chosen := merges.filter(pk=undo).first()):
                 raise InputError(f"There is no merge {undo} in this collection.")
             merging.undo(chosen, by=self.user)
@@ -167,6 +167,7 @@ class Command(SlangqCommand):
         found = self.collection(collection)
         chosen = found.terms.get(pk=terms_named(found, [term])[0])
         if options.rule_out or options.allow:
+            refuse_if_archived(found)
             self.report(vars(term_forms.judge_forms(chosen, options, by=self.user)), as_json)
         else:
             self.list_rows(map(vars, term_forms.count_forms(chosen).counts), "{count:>8,}  {form}", as_json)
@@ -177,7 +178,7 @@ class Command(SlangqCommand):
         self, collection: CollectionName, options: alternatives.LengthCheckOptions, as_json: AsJson = False
     ) -> None:
         """Score the alternative definitions against the gold ones, from the longest to the shortest."""
-        found = self.collection(collection)
+        found = self.collection_to_change(collection)
         follow(alternatives.check_lengths(found, options, by=self.user))
         line = (
             "{place}: {count} senses, {words:.1f} words, ROUGE-L {rouge_l:.3f}, BERTScore {bertscore_f1:.3f}"

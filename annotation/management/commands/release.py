@@ -64,7 +64,7 @@ class Command(SlangqCommand):
         self, collection: CollectionName, options: corrections.CorrectionOptions, version: Version = None
     ) -> None:
         """Change the licence, authors, DOI or notes, as a new revision."""
-        release = publishing.release_numbered(self.collection(collection), version)
+        release = publishing.release_numbered(self.collection_to_change(collection), version)
         outcome = "is now" if corrections.correct(release, options, by=self.user) else "is unchanged,"
         self.stdout.write(f"{release} {outcome} at revision {release.revision}.")
 
@@ -81,7 +81,7 @@ class Command(SlangqCommand):
     @command()
     def delete(self, collection: CollectionName, version: NamedVersion, yes: Confirmed = False) -> None:
         """Delete a draft. Its sentences and labels stay in the collection."""
-        release = publishing.release_numbered(self.collection(collection), version)
+        release = publishing.release_numbered(self.collection_to_change(collection), version)
         if not yes:
             raise InputError(f"Add --yes to delete {release}, with its {release.items.count():,} items.")
         publishing.delete_draft(release, by=self.user)
@@ -130,10 +130,7 @@ class Command(SlangqCommand):
                 "content_hash": release.content_hash,
             }
             row |= {"status": release.status, **tier_counts(release)}
-            if as_json:
-                self.write_lines([row])
-            else:
-                self.stdout.write(LISTED.format_map(row))
+            self.list_rows([row], LISTED, as_json)
 
     @command()
     def diff(self, older: int, newer: int, collection: CollectionName, as_json: AsJson = False) -> None:

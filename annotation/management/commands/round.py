@@ -69,11 +69,7 @@ class Command(SlangqCommand):
         every = list(self.collection(collection).rounds.all())
         progress = progress_of(every)
         rows = [described(round) | vars(progress[round.pk]) for round in every]
-        if as_json:
-            self.write_lines(rows)
-            return
-        for row in rows:
-            self.stdout.write("{id:>5}  {status:<7} {labels:>7,} of {needed:<7,} {name}".format_map(row))
+        self.list_rows(rows, "{id:>5}  {status:<7} {labels:>7,} of {needed:<7,} {name}", as_json)
 
     @command()
     def items(self, round: Number, collection: CollectionName, as_json: AsJson = False) -> None:

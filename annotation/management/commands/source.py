@@ -72,7 +72,7 @@ class Command(SlangqCommand):
         as_json: AsJson = False,
     ) -> None:
         """Take back what only this source, or this file, gave."""
-        source, options = meant_by(self.collection(collection), name, options)
+        source, options = meant_by(self.collection_to_change(collection), name, options)
         undone = Undoing(source, options).preview()
         if not yes:
             self.report(undone.counts() | vars(undone.lexicon), as_json)

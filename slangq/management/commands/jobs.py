@@ -20,11 +20,7 @@ class Command(SlangqCommand):
     def list_jobs(self, as_json: AsJson = False) -> None:
         """Show the newest hundred jobs."""
         jobs = Job.objects.values("id", "status", "title", "message", "result")[:100]
-        if as_json:
-            self.write_lines(jobs)
-            return
-        for job in jobs:
-            self.stdout.write("{id:>5}  {status:<10} {title}  {message}".format_map(job).rstrip())
+        self.list_rows(jobs, "{id:>5}  {status:<10} {title}  {message}", as_json)
 
     @command()
     def cancel(self, job: int) -> None:
