@@ -23,6 +23,7 @@ from annotation.corpus.options import MiningOptions
 from annotation.corpus.readers.base import Batch, Document
 from annotation.corpus.readers.folders import files_in, is_archive, unpack
 from annotation.corpus.reading import GivenFile
+from annotation.corpus.regrouping import regrouped
 from annotation.corpus.storing import BATCH, UsageWriter
 from annotation.corpus.summaries import FileSummary, Sought
 from annotation.corpus.tallies import record_file
@@ -32,7 +33,7 @@ from annotation.models.lexicon import Example
 from annotation.models.sources import Import
 from annotation.rules.text import digest
 from slangq.accounts.models import Collection, User
-from slangq.db.bulk import batched
+from slangq.db.bulk import batched, journals_in_memory
 from slangq.errors import InputError
 from slangq.jobs.control import launch
 from slangq.jobs.kinds import JobKind, Step, page
@@ -195,14 +196,13 @@ def sampled(job: Job, options: MiningOptions) -> Iterator[Candidate]:
             yield find
 
 
+@journals_in_memory()
 def store_spooled(work: Work) -> None:
     job, collection, options = work.job, work.collection, MiningOptions(**work.job.params["options"])
     summaries = [each for path in spools(job) for each in summaries_beside(path)]
     if not (names := {each.source for each in summaries} - {""}):
         raise InputError(f"No file could be read. {summaries[0].problems[0]}")
-    found, wrong_length = usages_met(summaries)
-    expected = found - wrong_length or 1
-    done = work.state or 0
+    done, expected = work.state or 0, most_usages(summaries, options.cap) or 1
     with work.checkpoint(done, done / expected):
         sources = {
             name: source_named(collection, name, options.licence, options.is_synthetic) for name in names
@@ -212,7 +212,8 @@ def store_spooled(work: Work) -> None:
             for index, each in enumerate(summaries)
             if each.source
         }
-    for finds in batched(islice(sampled(job, options), done, None), BATCH):
+    in_order = regrouped(sampled(job, options), expected, spool_folder(job))
+    for finds in batched(islice(in_order, done, None), BATCH):
         for find in finds:
             find.given_by = imports[find.given_by].pk
         done += len(finds)
@@ -222,32 +223,32 @@ def store_spooled(work: Work) -> None:
 
 
 def store_batch(work: Work, finds: list[Candidate], done: int = 0, share: float = 0) -> None:
-    batch = UsageWriter(work.collection, finds)
     with work.checkpoint(done, share):
-        work.tally(**batch.store())
+        work.tally(**UsageWriter(work.collection, finds).store())
 
 
-def usages_met(summaries: list[FileSummary]) -> tuple[int, int]:
-    """How many were found, and how many of those were of the wrong length."""
-    tallies = [tally for each in summaries for tally in each.tallies.values()]
-    return sum(sum(each.found.values()) for each in tallies), sum(
-        sum(each.wrong_length.values()) for each in tallies
-    )
+def most_usages(summaries: list[FileSummary], cap: int | None) -> int:
+    """That the spools may give."""
+    fitting = Counter[str]()
+    for tally in (tally for each in summaries for tally in each.tallies.values()):
+        fitting.update(tally.found)
+        fitting.subtract(tally.wrong_length)
+    return sum(min(count, cap or count) for count in fitting.values())
 
 
 def record_files(work: Work, summaries: list[FileSummary], imports: dict[int, Import]) -> None:
     terms = dict(work.collection.terms.values_list("key", "pk"))
     for index, given_by in imports.items():
         record_file(given_by, summaries[index], terms)
-    found, wrong_length = usages_met(summaries)
-    months = [pair for each in summaries for tally in each.tallies.values() for pair in tally.months.items()]
+    tallies = [tally for each in summaries for tally in each.tallies.values()]
+    months = [pair for tally in tallies for pair in tally.months.items()]
     stored, work.job.result = work.job.result, {}
     work.record(
         **account_of(summaries, work.job.params.get("ignored", [])),
         words=sum(each.words for _, each in months),
         undated=sum(each.documents for month, each in months if not month),
-        found=found,
-        wrong_length=wrong_length,
+        found=sum(sum(each.found.values()) for each in tallies),
+        wrong_length=sum(sum(each.wrong_length.values()) for each in tallies),
         usages=stored.get("usages", 0),
         copies=stored.get("copies", 0),
     )

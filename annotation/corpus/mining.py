@@ -12,8 +12,9 @@ from annotation.corpus.readers.base import Batch, Document
 from annotation.corpus.readers.records import community_of
 from annotation.corpus.summaries import Counts, MonthTally, Tally, add_counts
 from annotation.rules.matching import Matcher, Span, spans_by_term
+from annotation.rules.quoting import search_key
 from annotation.rules.sentences import Match, Passage, passages
-from annotation.rules.text import digest
+from annotation.rules.text import digest, fingerprint
 
 # In characters. It holds for texts that stay whole too, and for runs of letters that count as one word.
 LONGEST_TEXT = 5000
@@ -30,6 +31,15 @@ class Candidate(msgspec.Struct, array_like=True, gc=False):
     month: str = ""
     community: str = ""
     columns: dict[str, str] | None = None
+    digest: int = 0
+    fingerprint: int = 0
+    search_key: str = ""
+
+    def __post_init__(self) -> None:
+        """Worked out once, by the core that found it, as storing has only one."""
+        if not self.digest:
+            self.digest, self.fingerprint = digest(self.text), fingerprint(self.text)
+            self.search_key = search_key(self.text)
 
     def setting(self) -> tuple[str, str, str, str, str | None]:
         """The fields of `Setting`, as the database takes them."""

@@ -67,6 +67,6 @@ def add_rows(preview: FilePreview, reader: CorpusReader, miner: Miner) -> None:
     ]
     for place, reason in (each for batch in batches for each in batch.rejected):
         reader.rejections.add(place, reason)
-    preview.problems = sorted(
+    preview.problems += sorted(
         {f"{reader.file.name}: {fault}" for batch in batches for fault in batch.date_faults}
     )

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from django.db.models import F
+
 from annotation.corpus.mining import Candidate
 from annotation.models.corpus import SETTING, RepeatedUsage, Sentence, Usage
 from annotation.models.sources import Import
-from annotation.rules.quoting import cells_without, holds_any, search_key
-from annotation.rules.text import digest, fingerprint
+from annotation.rules.quoting import cells_without, holds_any
 from slangq.accounts.collections import lock_collection
 from slangq.accounts.models import Collection
 from slangq.db.bulk import as_json, batched, insert_for_ids, insert_rows, update_rows, widen_cache
@@ -17,15 +18,13 @@ from slangq.registry import announce
 BATCH = 20_000
 
 Pair = tuple[int, int]
-Marked = tuple[Candidate, int, int]  # with its digest and its fingerprint
 
 
 class UsageWriter:
-    """Make it before the transaction, which leaves other writers a gap, and `store` it inside."""
+    """One batch. Call `store` inside a transaction."""
 
     def __init__(self, collection: Collection, finds: Sequence[Candidate]) -> None:
-        self.collection = collection
-        self.marked = [(find, digest(find.text), fingerprint(find.text)) for find in finds]
+        self.collection, self.finds = collection, finds
         self.sentences: dict[int, Pair] = {}  # each one's id and source, by digest
         self.usages: dict[Pair, int] = {}  # by sentence and term; 0 for one that is just being added
         self.originals: dict[Pair, int] = {}  # what a copy points at, by fingerprint and term
@@ -42,44 +41,43 @@ class UsageWriter:
         self.terms = dict(self.collection.terms.order_by().values_list("key", "pk"))
         imports = Import.objects.filter(source__collection=self.collection)
         self.sources = dict(imports.values_list("pk", "source"))
-        marked = self.without_withdrawn()
-        self.look_up({mark for _, _, mark in marked})
-        self.add_columns(marked)
-        self.add_sentences(marked)
-        counts = self.add_usages(marked)
+        finds = self.without_withdrawn()
+        self.look_up({find.fingerprint for find in finds})
+        self.add_columns(finds)
+        self.add_sentences(finds)
+        counts = self.add_usages(finds)
         self.add_repeats()
-        self.announce_barred(marked)
+        self.announce_barred(finds)
         return counts
 
     def ids(self) -> list[int | None]:
         """Once stored, each usage's id. None stands for a sentence that was taken down."""
         return [
-            self.usages.get((self.sentences.get(exact, (0,))[0], self.terms.get(term, 0)))
-            for find, exact, _ in self.marked
+            self.usages.get((self.sentences.get(find.digest, (0,))[0], self.terms.get(term, 0)))
+            for find in self.finds
             for term in find.spans
         ]
 
-    def without_withdrawn(self) -> list[Marked]:
+    def without_withdrawn(self) -> Sequence[Candidate]:
         """What was taken down must not come back, not even among others, as context or in a column."""
         withdrawn = set(self.collection.withdrawals.values_list("fingerprint", flat=True))
         if not withdrawn:
-            return self.marked
-        for find, _, _ in self.marked:
+            return self.finds
+        for find in self.finds:
             find.before = "" if holds_any(find.before, withdrawn) else find.before
             find.after = "" if holds_any(find.after, withdrawn) else find.after
             find.columns = cells_without(find.columns or {}, withdrawn) or None
-        return [each for each in self.marked if not holds_any(each[0].text, withdrawn)]
+        return [find for find in self.finds if not holds_any(find.text, withdrawn)]
 
     def look_up(self, fingerprints: set[int]) -> None:
-        # Given the collection too, SQLite reads all of its sentences for each batch.
-        known = Sentence.objects.values_list(
-            "collection", "pk", "source", "digest", "fingerprint", "usages", "usages__term",
+        # "+ 0" keeps SQLite off the collection's index, by which it would read every sentence for each batch.
+        own = Sentence.objects.alias(owner=F("collection") + 0).filter(owner=self.collection.pk)
+        known = own.values_list(
+            "pk", "source", "digest", "fingerprint", "usages", "usages__term",
             "usages__duplicate_of", "usages__given_by", "usages__repeats__given_by",
         )  # fmt: skip
-        for batch in batched(fingerprints):
-            for collection, *row in known.filter(fingerprint__in=batch):
-                if collection != self.collection.pk:
-                    continue
+        for batch in batched(sorted(fingerprints)):
+            for row in known.filter(fingerprint__in=batch):
                 sentence, source, exact, mark, usage, term, original, first, later = row
                 self.sentences[exact] = (sentence, source)
                 self.usages[sentence, term] = usage
@@ -87,12 +85,13 @@ class UsageWriter:
                 self.sole_givers[exact] = first if self.sole_givers.get(exact, first) == first else None
                 self.recorded |= {(sentence, term, first), (sentence, term, later)}
 
-    def add_columns(self, marked: Sequence[Marked]) -> None:
+    def add_columns(self, finds: Sequence[Candidate]) -> None:
         """Mining a file again may bring a month or columns that were not asked for the first time."""
         again = {
-            self.sentences[exact][0]: find
-            for find, exact, _ in reversed(marked)
-            if (find.month or find.community or find.columns) and self.sole_givers.get(exact) == find.given_by
+            self.sentences[find.digest][0]: find
+            for find in reversed(finds)
+            if (find.month or find.community or find.columns)
+            and self.sole_givers.get(find.digest) == find.given_by
         }
         changed = []
         for batch in batched(again):
@@ -105,22 +104,22 @@ class UsageWriter:
                     changed.append((*has[:2], as_json(has[2]) if has[2] else None, pk))
         update_rows(Sentence, ["month", "community", "columns"], changed)
 
-    def add_sentences(self, marked: Sequence[Marked]) -> None:
+    def add_sentences(self, finds: Sequence[Candidate]) -> None:
         new: dict[int, tuple[Any, ...]] = {}
-        for find, exact, mark in marked:
-            if exact not in self.sentences and exact not in new:
-                source, key = self.sources[find.given_by], search_key(find.text)
-                new[exact] = (source, find.text, exact, mark, key, *find.setting())
-                self.sole_givers[exact] = find.given_by
+        for find in finds:
+            if find.digest not in self.sentences and find.digest not in new:
+                keys = find.digest, find.fingerprint, find.search_key
+                new[find.digest] = (self.sources[find.given_by], find.text, *keys, *find.setting())
+                self.sole_givers[find.digest] = find.given_by
         names = ["source", "text", "digest", "fingerprint", "search_key", *SETTING]
         ids = insert_for_ids(Sentence, names, list(new.values()), collection=self.collection)
         self.sentences |= {exact: (pk, row[0]) for (exact, row), pk in zip(new.items(), ids, strict=True)}
 
-    def add_usages(self, marked: Sequence[Marked]) -> dict[str, int]:
+    def add_usages(self, finds: Sequence[Candidate]) -> dict[str, int]:
         """Those that stand for themselves go in first, so that their copies can point at them."""
         firsts: dict[Pair, tuple[Any, ...]] = {}
         copies = []
-        for group, row in self.missing_usages(marked):
+        for group, row in self.missing_usages(finds):
             if group in self.originals or group in firsts:
                 copies.append((group, row))
             else:
@@ -135,18 +134,18 @@ class UsageWriter:
         self.usages |= {row[:2]: pk for row, pk in zip(rows, ids, strict=True)}
         return ids
 
-    def missing_usages(self, marked: Sequence[Marked]) -> Iterator[tuple[Pair, Any]]:
-        for find, exact, mark in marked:
-            sentence, source = self.sentences[exact]
+    def missing_usages(self, finds: Sequence[Candidate]) -> Iterator[tuple[Pair, Any]]:
+        for find in finds:
+            sentence, source = self.sentences[find.digest]
             for key, spans in find.spans.items():
                 term = self.terms.get(key)  # it may have been deleted since the reading
                 if not term:
                     continue
                 if (sentence, term) not in self.usages:
                     self.usages[sentence, term] = 0
-                    yield (mark, term), (sentence, term, source, find.given_by, as_json(spans))
+                    yield (find.fingerprint, term), (sentence, term, source, find.given_by, as_json(spans))
                 # A new usage of another import's sentence is a repeat too, as its context may be needed.
-                is_shared = self.sole_givers[exact] != find.given_by
+                is_shared = self.sole_givers[find.digest] != find.given_by
                 if is_shared and (sentence, term, find.given_by) not in self.recorded:
                     self.repeats.setdefault((sentence, term, find.given_by), find)
 
@@ -157,12 +156,12 @@ class UsageWriter:
         ]
         insert_rows(RepeatedUsage, ["usage", "given_by", *SETTING], rows)
 
-    def announce_barred(self, marked: Sequence[Marked]) -> None:
+    def announce_barred(self, finds: Sequence[Candidate]) -> None:
         """A sentence that a barred source turns out to have may be in a release or a crowd round already."""
         if not self.repeats:
             return
         barred = Import.objects.filter(source__collection=self.collection, source__is_redistributable=False)
         ids = set(barred.values_list("pk", flat=True))
         repeated = {sentence for sentence, _, given_by in self.repeats if given_by in ids}
-        if fingerprints := {mark for _, exact, mark in marked if self.sentences[exact][0] in repeated}:
+        if fingerprints := {find.fingerprint for find in finds if self.sentences[find.digest][0] in repeated}:
             announce("RIGHTS_LISTENERS", fingerprints)

@@ -11,6 +11,7 @@ from annotation.lexicon.sources import file_key, import_into, source_named
 from annotation.models.sources import Import
 from annotation.rules.text import term_key
 from slangq.accounts.models import Collection, User
+from slangq.db.bulk import journals_in_memory
 from slangq.jobs.control import launch
 from slangq.jobs.kinds import JobKind, Step, page
 from slangq.jobs.models import Job, JobStatus
@@ -27,6 +28,7 @@ def import_lexicon(collection: Collection, path: Path, options: LexiconOptions, 
     return launch(IMPORT, title, collection, by=by, file=reference(path), options=options.model_dump())
 
 
+@journals_in_memory()
 def read_and_add(work: Work) -> None:
     """The whole file is read before anything is stored, and then stored in one transaction."""
     collection, options = work.collection, LexiconOptions(**work.job.params["options"])

@@ -36,12 +36,16 @@ class Sentence(Setting):
     source = models.ForeignKey(Source, models.RESTRICT, related_name="sentences")
     text = models.TextField()
     digest = models.BigIntegerField(help_text="rules.text.digest of the text.")
-    # Indexed on its own, as a "harmful" verdict is looked up across collections.
-    fingerprint = models.BigIntegerField(db_index=True, help_text="rules.text.fingerprint of the text.")
+    fingerprint = models.BigIntegerField(help_text="rules.text.fingerprint of the text.")
     search_key = models.TextField(blank=True, help_text="rules.quoting.search_key of the text.")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["collection", "digest"], name="sentence_stored_once")]
+        # An index of hashes is slow to write, so this one also finds copies, in any collection.
+        # Given as expressions, SQLite builds it by sorting, which a migration does many times faster.
+        constraints = [
+            models.UniqueConstraint("fingerprint", "collection", "digest", name="sentence_stored_once")
+        ]
+        indexes = [models.Index(fields=["collection"], name="sentences_by_collection")]
 
 
 class UsageQuerySet(models.QuerySet["Usage"]):

@@ -1,6 +1,7 @@
 """Writing and reading many rows without making a model instance of each, which costs ten times the SQL."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, groupby, islice
 from typing import Any
 
@@ -85,7 +86,7 @@ def write_rows(
                     copy.write_row(row)
             written = cursor.rowcount
         else:
-            # Many rows a statement is twice as fast, if OR FAIL spares SQLite a journal for each statement.
+            # Many rows a statement is twice as fast. OR FAIL spares a table with no JSON the journal of each.
             slots, written = f"({', '.join(['%s'] * len(fields))})", 0
             for size, batches in groupby(batched(rows, VALUES_PER_STATEMENT // len(fields)), len):
                 cursor.executemany(
@@ -101,7 +102,23 @@ def widen_cache() -> None:
     """SQLite's 2 MB cannot hold the indexes that a large import writes all over. For this connection only."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
-            cursor.execute("PRAGMA cache_size = -32000")
+            cursor.execute("PRAGMA cache_size = -64000")
+
+
+@contextmanager
+def journals_in_memory() -> Iterator[None]:
+    """SQLite journals each statement on a table with a JSON column, and on disk that doubles its time.
+
+    Large sorts stay in memory too, so this is not the default. It cannot be set within a transaction.
+    """
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield
+        return
+    connection.cursor().execute("PRAGMA temp_store = MEMORY")
+    try:
+        yield
+    finally:
+        connection.cursor().execute("PRAGMA temp_store = DEFAULT")
 
 
 def update_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

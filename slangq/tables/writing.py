@@ -4,11 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import batched
 from typing import Any
 
 import orjson
-
-from slangq.db.bulk import batched
 
 ROWS_PER_CHUNK = 1000
 # A spreadsheet would run such a cell, so it gets an apostrophe in front, which the reader takes off again.
@@ -22,7 +21,7 @@ def csv_chunks(header: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iter
     writer = csv.writer(buffer)
     writer.writerow(map(as_cell, header))
     yield buffer.getvalue().encode("utf-8-sig")
-    for chunk in batched(rows, ROWS_PER_CHUNK):
+    for chunk in batched(rows, ROWS_PER_CHUNK, strict=False):
         buffer.seek(0)
         buffer.truncate()
         columns = [as_cells([row.get(name) for row in chunk]) for name in header]
@@ -31,7 +30,7 @@ def csv_chunks(header: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Iter
 
 
 def jsonl_chunks(rows: Iterable[Any]) -> Iterator[bytes]:
-    for chunk in batched(rows, ROWS_PER_CHUNK):
+    for chunk in batched(rows, ROWS_PER_CHUNK, strict=False):
         # orjson gives each line a buffer of several kilobytes, so collecting them first is six times slower.
         buffer = io.BytesIO()
         buffer.writelines(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in chunk)

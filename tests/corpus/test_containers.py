@@ -187,3 +187,11 @@ def test_further_kinds_of_speech(mine, texts, collection, name):
 def test_a_damaged_file_is_refused_by_name(mine, name, content, cause):
     with pytest.raises(CommandError, match=f"{name}.*{cause}"):
         mine(name, content)
+
+
+def test_a_preview_says_that_a_file_seems_to_be_in_another_language(lexicon, collection, curator, tmp_path):
+    (path := tmp_path / "posts.txt").write_text(
+        "Ayer fuimos a la casa de mi abuela porque ella quería que todos los primos comiéramos juntos.\n" * 20
+    )
+    [problem] = preview_corpus(collection, [path], MiningOptions(), by=curator).problems
+    assert "seems to be in Spanish" in problem

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from annotation.corpus import jobs
+from annotation.corpus import jobs, regrouping
 from annotation.corpus.options import MiningOptions
 from annotation.models.corpus import RepeatedUsage, TermMonthCount
 from slangq import cores
@@ -61,3 +61,26 @@ def test_several_cores_and_chunks_give_what_one_does(curator, tmp_path, monkeypa
         )
     assert outcomes[0] == outcomes[1]
     assert (outcomes[0][0]["usages"], outcomes[0][0]["rejected"]) == (3 * (cap or 60), 13)
+
+
+@pytest.mark.parametrize(("seed", "cap"), [(0, None), (1, 40)])
+def test_a_large_corpus_is_the_same_in_another_order(curator, tmp_path, monkeypatch, seed, cap):
+    chance, corpora, orders = random.Random(seed), [], []
+    for name in "abc":
+        write_dump(chance, tmp_path / f"{name}.jsonl", 150)
+    (tmp_path / "copies.jsonl").write_text((tmp_path / "b.jsonl").read_text().replace("Number", "NUMBER"))
+    monkeypatch.setattr(jobs, "BATCH", 50)
+    for finds_per_group in [10**6, 20]:
+        monkeypatch.setattr(regrouping, "FINDS_PER_GROUP", finds_per_group)
+        collection = factories.collection(f"in-{finds_per_group}")
+        for term in TERMS:
+            factories.term(collection, term)
+        paths = sorted(tmp_path.glob("*.jsonl"))
+        result = follow(jobs.mine_corpus(collection, paths, MiningOptions(cap=cap), by=curator)).result
+        copies = collection.usages.exclude(duplicate_of=None)
+        copied = sorted(copies.values_list("sentence__text", "duplicate_of__sentence__text"))
+        orders.append(corpus_of(collection))
+        corpora.append([result, copied, *map(sorted, orders[-1])])
+    assert corpora[0] == corpora[1]
+    assert result["copies"]
+    assert orders[0] != orders[1]
