@@ -80,3 +80,10 @@ def log_shown(user: User, sentence_ids: Iterable[int], where: str) -> None:
         shown.update(release for release, tier in held if tier == Tier.RESTRICTED)
     for release in Release.objects.filter(pk__in=shown).select_related("collection") if shown else []:
         log_restricted(user, release, "viewed", f"{where}, items: {shown[release.pk]}")
+
+
+def shown_usages(user: User, ids: list[int], where: str) -> dict[int, Usage]:
+    """Those that the user may see, by id, with their sentences and terms. They are logged as shown."""
+    usages = usages_for(user).select_related("sentence", "term").in_bulk(ids)
+    log_shown(user, [usage.sentence_id for usage in usages.values()], where)
+    return usages

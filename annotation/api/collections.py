@@ -4,7 +4,6 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
@@ -14,7 +13,7 @@ from annotation.workflows import archiving, collection_deletion
 from annotation.workflows.collections import overview_of, save_settings, start_collection
 from slangq.accounts.collections import check_confirmation
 from slangq.accounts.models import Collection, Role
-from slangq.accounts.roles import collection_for, collections_for
+from slangq.accounts.roles import collection_for, collections_for, require_administrator
 from slangq.api.jobs import JobSerializer, accepted
 from slangq.api.serializers import reply_for
 from slangq.api.stale_edits import GuardedUpdateMixin
@@ -89,8 +88,8 @@ class CollectionsViewSet(
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        if self.action == "create" and not self.user.is_superuser:
-            raise PermissionDenied("This is for the site administrator.")
+        if self.action == "create":
+            require_administrator(self.user)
         if self.detail and self.action != "retrieve":
             collection_for(self.user, self.kwargs["collection"], Role.CURATOR)
 

@@ -3,7 +3,7 @@
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import logout
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext
@@ -13,6 +13,7 @@ from annotation.workflows import account_changes
 from annotation.workflows.personal_data import personal_data
 from slangq.accounts.models import User
 from slangq.web.accounts.forms import ConfirmedForm, NameForm
+from slangq.web.downloads import own_data
 from slangq.web.forms import errors_on, posted
 from slangq.web.page_language import translated
 from slangq.web.views import administrator_view, signed_in
@@ -35,11 +36,7 @@ def rename(request: HttpRequest) -> HttpResponse:
 
 
 def data(request: HttpRequest) -> HttpResponse:
-    return JsonResponse(
-        personal_data(signed_in(request)),
-        json_dumps_params={"indent": 2, "ensure_ascii": False},
-        headers={"Content-Disposition": 'attachment; filename="my-data.json"'},
-    )
+    return own_data(personal_data(signed_in(request)))
 
 
 @translated

@@ -28,9 +28,8 @@ from annotation.web.releases.takedowns import confirm
 from slangq.accounts.models import Collection, Role, User
 from slangq.errors import InputError
 from slangq.jobs.models import ACTIVE, Job, JobStatus
-from slangq.operations.fields import options_of
-from slangq.web.forms import errors_on, posted
-from slangq.web.option_forms import options_form
+from slangq.web.forms import posted
+from slangq.web.operations import job_page
 from slangq.web.views import collection_view, paginate, signed_in
 
 Decision = CandidateTerm.Decision
@@ -98,7 +97,7 @@ def upload(request: HttpRequest, collection: Collection) -> HttpResponse:
     if form.is_valid():
         key, reference = (
             staging.stage(request, form.cleaned_data["uploads"]),
-            list(filter(None, form.cleaned_data["reference"])),
+            form.cleaned_data["reference"],
         )
         query = {"reference": staging.stage(request, reference)} if reference else {}
         return redirect(reverse("discovery:preview", args=[collection.slug, key], query=query))
@@ -185,24 +184,8 @@ def decide(request: HttpRequest, collection: Collection, pk: int) -> HttpRespons
     return redirect(reverse("discovery:candidate", args=[collection.slug, pk], query=query))
 
 
-def job_page(
-    request: HttpRequest, collection: Collection, start: Callable[..., Job], template: str
-) -> HttpResponse:
-    form = options_form(options_of(start), request, collection)
-    if form.is_valid():
-        with errors_on(form):
-            return redirect(start(collection, form.options, by=signed_in(request)))
-    return render(request, template, {"form": form})
-
-
-@collection_view(Role.CURATOR)
-def define(request: HttpRequest, collection: Collection) -> HttpResponse:
-    return job_page(request, collection, drafting.draft_definitions, "discovery/define.html")
-
-
-@collection_view(Role.CURATOR)
-def mine(request: HttpRequest, collection: Collection) -> HttpResponse:
-    return job_page(request, collection, kept_text.mine_kept_text, "discovery/mine.html")
+define = job_page(drafting.draft_definitions, "discovery/define.html")
+mine = job_page(kept_text.mine_kept_text, "discovery/mine.html")
 
 
 @require_POST

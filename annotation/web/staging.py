@@ -1,7 +1,6 @@
 """Uploads that wait, with a preview, for their owner to say how they should be read."""
 
 from collections.abc import Callable, Sequence
-from inspect import signature
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -17,7 +16,7 @@ from slangq.accounts.models import Collection
 from slangq.errors import InputError
 from slangq.jobs.models import Job
 from slangq.jobs.uploads import discard_upload, keep_upload, located, reference
-from slangq.operations.fields import options_of
+from slangq.operations.fields import options_of, upload_of
 from slangq.operations.options import ByFormat
 from slangq.web.forms import errors_on, posted
 from slangq.web.option_forms import OptionsForm
@@ -38,6 +37,20 @@ def staged(request: HttpRequest, key: str) -> list[Path]:
     if not paths or not all(map(Path.exists, paths)):
         raise Http404("This upload has been used or has expired. Upload the file again.")
     return paths
+
+
+def forget(request: HttpRequest, key: str) -> None:
+    """Once a job has the files."""
+    for kind in ("upload", "options"):
+        request.session.pop(f"{kind} {key}", None)
+
+
+def refuse(request: HttpRequest, key: str, error: InputError) -> None:
+    """For files that no option could make readable."""
+    for each in request.session[f"upload {key}"]:
+        discard_upload(located(each))
+    forget(request, key)
+    messages.error(request, str(error))
 
 
 class ReadingForm(OptionsForm[Any]):
@@ -82,14 +95,11 @@ def preview_page(
 ) -> HttpResponse:
     """`preview` and `start` are operations on the same files and options. `back` is the upload's route."""
     paths, user, declared = staged(request, key), signed_in(request), options_of(start)
-    files = paths if "paths" in signature(start).parameters else paths[0]
+    files = paths if upload_of(start) == "files" else paths[0]
     try:
         shown = preview(collection, files, declared(), by=user)
-    except InputError as error:  # no option could help
-        del request.session[f"upload {key}"]
-        for path in paths:
-            discard_upload(path)
-        messages.error(request, str(error))
+    except InputError as error:
+        refuse(request, key, error)
         return redirect(back, collection.slug)
     form = posted(
         ReadingForm,
@@ -105,7 +115,7 @@ def preview_page(
             shown = preview(collection, files, form.options, by=user) if form.has_changed() else shown
             if "start" in request.POST and not shown.error:
                 job = start(collection, files, form.options, by=user)
-                del request.session[f"upload {key}"]
+                forget(request, key)
                 return redirect(job)
     stage = back.partition(":")[0]
     context = {"form": form, "preview": shown, "paths": paths, "frame": f"{stage}/frame.html"}

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
@@ -25,6 +25,7 @@ from slangq.accounts.models import Collection, Role
 from slangq.errors import InputError
 from slangq.jobs.uploads import kept
 from slangq.web.accounts.entry import admit
+from slangq.web.downloads import own_data
 from slangq.web.forms import errors_on, posted
 from slangq.web.option_forms import options_form, table_field
 from slangq.web.page_language import translate_page, translated
@@ -161,11 +162,7 @@ def own(request: HttpRequest, collection: Collection) -> HttpResponse:
 
 @collection_view(Role.VOLUNTEER)
 def data(request: HttpRequest, collection: Collection) -> HttpResponse:
-    return JsonResponse(
-        volunteers.data_of(volunteer_in(request, collection)),
-        json_dumps_params={"indent": 2},
-        headers={"Content-Disposition": 'attachment; filename="my-data.json"'},
-    )
+    return own_data(volunteers.data_of(volunteer_in(request, collection)))
 
 
 @translated

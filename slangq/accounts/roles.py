@@ -45,6 +45,11 @@ def collection_for(user: Visitor, slug: str, *roles: Role) -> Collection:
     return collection
 
 
+def require_administrator(user: User) -> None:
+    if not user.is_superuser:
+        raise PermissionDenied("This is for the site administrator.")
+
+
 def members(collection: Collection, *roles: Role) -> QuerySet[User]:
     """Those who hold one of `roles`. An account that is switched off does not count."""
     held = collection.memberships.filter(role__in=roles)

@@ -1,7 +1,7 @@
 """API routes made from an operation: `merge = job_route("merge", merging.merge_similar)`."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_type_hints
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
@@ -63,8 +63,8 @@ def job_route(name: str, start: Operation, path: str = "") -> Any:
     return route(job_handler(name, start), path, **upload_settings(start))
 
 
-def result_route(name: str, operation: Operation, result: type, path: str = "") -> Any:
+def result_route(name: str, operation: Operation, path: str = "") -> Any:
     """For an operation that returns a dataclass at once."""
-    reply = reply_for(result)
+    reply = reply_for(get_type_hints(operation)["return"])
     method = handler(name, operation, lambda found: Response(reply(found).data), reply)
     return route(method, path, **upload_settings(operation))

@@ -3,12 +3,12 @@ from typing import Any
 from django.db.models import QuerySet
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
-from rest_framework.exceptions import PermissionDenied
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
+from slangq.accounts.roles import require_administrator
 from slangq.api.jobs import JobSerializer, accepted
 from slangq.api.stale_edits import GuardedUpdateMixin
 from slangq.api.views import IN_COLLECTION, CollectionViewSet, takes_nothing
@@ -54,8 +54,8 @@ class ProfileViewSet(
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        if request.method not in SAFE_METHODS and not self.user.is_superuser:
-            raise PermissionDenied("This is for the site administrator.")
+        if request.method not in SAFE_METHODS:
+            require_administrator(self.user)
 
     def visible(self) -> QuerySet[Profile]:
         return profiles.profiles_for(self.user).select_related("trained_on")

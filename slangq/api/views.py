@@ -5,6 +5,7 @@ from functools import cached_property, wraps
 from typing import Any, cast
 
 from django.db.models import QuerySet
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.permissions import SAFE_METHODS
@@ -18,6 +19,7 @@ from slangq.operations.options import Options
 
 CSRF_TOKEN = "csrfmiddlewaretoken"
 IN_COLLECTION = "collections/<slug:collection>"
+FILE = {(200, "*/*"): OpenApiTypes.BINARY}  # the `responses` of a download
 
 
 class ViewSet(viewsets.GenericViewSet[Any]):
@@ -80,6 +82,13 @@ class CollectionViewSet(ViewSet):
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
         check_route(self.collection, request)
+
+
+class ActionViewSet(CollectionViewSet):
+    """Routes that list no table, and so have no pages and no filters."""
+
+    pagination_class = None
+    filter_backends = ()
 
 
 def takes_nothing(**schema: Any) -> Callable[[Callable[..., Any]], Any]:

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponseBase
 
 from slangq.accounts.archives import check_route
 from slangq.accounts.models import Collection, Role, User
-from slangq.accounts.roles import collection_for
+from slangq.accounts.roles import collection_for, require_administrator
 from slangq.web.page_language import is_translated, translate_page
 
 PAGE_SIZE = 50
@@ -49,8 +48,7 @@ def collection_view(*roles: Role) -> Callable[[View], View]:
 def administrator_view(view: View) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
-        if not signed_in(request).is_superuser:
-            raise PermissionDenied("This is for the site administrator.")
+        require_administrator(signed_in(request))
         return view(request, **kwargs)
 
     return guarded

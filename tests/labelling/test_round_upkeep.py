@@ -197,6 +197,13 @@ def test_a_round_can_be_renamed_and_deleted_only_while_empty(collection, curator
     assert len(draw(collection, Sampling())) == 2
 
 
+def test_the_api_refuses_a_mistyped_ground_and_does_not_say_that_nothing_waits(collection, curator, api):
+    labelled(collection, "Tea time.", "1 no yes", "none")
+    url = "/api/v1/collections/queer/adjudication/"
+    assert api(curator).get(url, {"ground": "tie", "page": 1}).json()["count"] == 1
+    assert api(curator).get(url, {"ground": "tied"}).status_code == 400
+
+
 def test_most_disputed_marks_what_is_settled_and_an_empty_filter_says_what_waits(collection, curator, pages):
     settled, reopened = (labelled(collection, f"Tea {n}.", "1 no yes", "none") for n in range(2))
     for usage in (settled, reopened):

@@ -14,7 +14,7 @@ from annotation.lexicon.spellings import terms_named
 from annotation.models.predictions import SenseGroup
 from slangq.api.operations import job_handler
 from slangq.api.serializers import reply_for, serializer_for
-from slangq.api.views import CollectionViewSet, takes_nothing
+from slangq.api.views import ActionViewSet, takes_nothing
 
 
 class GroupQuerySerializer(serializers.Serializer[Any]):
@@ -31,12 +31,10 @@ class OpenedSerializer(serializers.Serializer[Any]):
     round = serializers.IntegerField()
 
 
-class SenseGroupViewSet(CollectionViewSet):
+class SenseGroupViewSet(ActionViewSet):
     """Usages of a term that seem to mean the same."""
 
     serializer_class = MadeSerializer
-    pagination_class = None
-    filter_backends = ()
 
     create = job_handler("create", groups.start_grouping)
 
@@ -65,10 +63,7 @@ class SenseGroupViewSet(CollectionViewSet):
         return Response({"round": open_round_on(self.get_object()).pk})
 
 
-class TrendViewSet(CollectionViewSet):
-    pagination_class = None
-    filter_backends = ()
-
+class TrendViewSet(ActionViewSet):
     @extend_schema(parameters=[serializer_for(shares.TrendOptions)], responses=reply_for(shares.Trend))
     @action(detail=False)
     def trends(self, request: Request, **kwargs: Any) -> Response:

@@ -4,7 +4,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins
 from rest_framework.decorators import action
@@ -18,17 +17,16 @@ from annotation.corpus import breakdowns, duplicates, exporting, prefilter, scen
 from annotation.corpus.jobs import mine_corpus, mine_examples
 from annotation.corpus.preview import preview_corpus
 from annotation.corpus.search import UsageFilter
-from annotation.labelling.learning.estimates import Estimates, set_recall
+from annotation.labelling.learning.estimates import set_recall
 from annotation.labelling.learning.jobs import start_prefilter
 from annotation.labelling.learning.report import LearningReport, learning_report
-from annotation.labelling.learning.scores import ImportedScores, import_scores
+from annotation.labelling.learning.scores import import_scores
 from annotation.labelling.rounds import losses
-from annotation.lexicon.preview import FilePreview
 from annotation.models.corpus import Usage
 from annotation.releases import funnel
 from slangq.api.operations import job_handler, job_route, result_route
 from slangq.api.serializers import reply_for, serializer_for
-from slangq.api.views import CollectionViewSet, takes_nothing
+from slangq.api.views import FILE, ActionViewSet, CollectionViewSet, takes_nothing
 from slangq.web.downloads import attachment
 
 
@@ -50,7 +48,7 @@ class UsageViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionV
 
     @extend_schema(
         parameters=[serializers.UsageFormatSerializer],
-        responses={(200, "*/*"): OpenApiTypes.BINARY},
+        responses=FILE,
         filters=True,
     )
     @action(detail=False)
@@ -79,12 +77,9 @@ class UsageViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, CollectionV
         return Response(status=204)
 
 
-class CorpusViewSet(CollectionViewSet):
-    pagination_class = None
-    filter_backends = ()
-
+class CorpusViewSet(ActionViewSet):
     mine = job_route("mine", mine_corpus)
-    preview = result_route("preview", preview_corpus, FilePreview)
+    preview = result_route("preview", preview_corpus)
     examples = job_route("examples", mine_examples)
     scenarios = job_route("scenarios", scenarios.generate_scenarios)
     statistics = job_route("statistics", statistics.measure_sources)
@@ -114,8 +109,8 @@ class CorpusViewSet(CollectionViewSet):
         )
 
     rate = estimate.mapping.post(job_handler("rate", start_prefilter))
-    scores = result_route("scores", import_scores, ImportedScores)
-    recall = result_route("recall", set_recall, Estimates)
+    scores = result_route("scores", import_scores)
+    recall = result_route("recall", set_recall)
 
     @extend_schema(responses=reply_for(LearningReport))
     @action(detail=False)
@@ -137,12 +132,10 @@ class CorpusViewSet(CollectionViewSet):
         return Response(asdict(losses.losses(self.collection)))
 
 
-class PromptViewSet(CollectionViewSet):
+class PromptViewSet(ActionViewSet):
     """The prompts of the prefilter, of scenarios and of alternative definitions."""
 
     serializer_class = serializers.PromptTemplateSerializer
-    pagination_class = None
-    filter_backends = ()
 
     def get_queryset(self) -> Any:
         return None

@@ -11,16 +11,13 @@ from annotation.labelling.queue.annotators import annotator_for
 from annotation.labelling.queue.participants import LABELLERS
 from slangq.api.operations import result_route
 from slangq.api.serializers import reply_for
-from slangq.api.views import CollectionViewSet
+from slangq.api.views import ActionViewSet, CollectionViewSet
 
 
-class GroupViewSet(CollectionViewSet):
+class GroupViewSet(ActionViewSet):
     """The groups that annotators may belong to. Nothing here says who is in one."""
 
-    filter_backends = []
-    pagination_class = None
-
-    change = result_route("change", groups.change_groups, groups.Groups)
+    change = result_route("change", groups.change_groups)
 
     @extend_schema(responses=reply_for(groups.Groups))
     @action(detail=False)

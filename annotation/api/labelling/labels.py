@@ -1,5 +1,4 @@
 from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -10,13 +9,11 @@ from annotation.labelling.agreement.breakdowns import AgreementOptions, matrix_c
 from annotation.labelling.agreement.matrix import matrix_of
 from annotation.labelling.files.exporting import LabelExportOptions, export_labels
 from annotation.labelling.files.importing import import_files, start_import
-from annotation.labelling.files.preview import LabelPreview, preview_labels
+from annotation.labelling.files.preview import preview_labels
 from slangq.api.operations import job_route, result_route
 from slangq.api.serializers import serializer_for
-from slangq.api.views import CollectionViewSet
+from slangq.api.views import FILE, ActionViewSet, CollectionViewSet
 from slangq.web.downloads import attachment
-
-FILE = {(200, "*/*"): OpenApiTypes.BINARY}
 
 
 class LabelViewSet(CollectionViewSet):
@@ -24,7 +21,7 @@ class LabelViewSet(CollectionViewSet):
 
     import_file = job_route("import_file", start_import, "import")
     import_several = job_route("import_several", import_files, "import-files")
-    preview = result_route("preview", preview_labels, LabelPreview)
+    preview = result_route("preview", preview_labels)
 
     @extend_schema(parameters=[serializer_for(LabelExportOptions)], responses=FILE)
     @action(detail=False)
@@ -37,11 +34,8 @@ class LabelViewSet(CollectionViewSet):
 
 
 @extend_schema(parameters=[serializer_for(AgreementOptions)])
-class AgreementViewSet(CollectionViewSet):
+class AgreementViewSet(ActionViewSet):
     """Agreement between annotators."""
-
-    filter_backends = []
-    pagination_class = None
 
     @extend_schema(responses=AgreementByQuestionSerializer)
     def list(self, request: Request, collection: str) -> Response:

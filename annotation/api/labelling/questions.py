@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from annotation.labelling.questionnaires import editing
 from slangq.api.operations import result_route
 from slangq.api.serializers import reply_for, serializer_for
-from slangq.api.views import CollectionViewSet
+from slangq.api.views import ActionViewSet
 
 REPLY = reply_for(editing.Questions)
 
@@ -21,16 +21,13 @@ class QuestionListSerializer(serializers.Serializer[Any]):
     )
 
 
-class QuestionViewSet(CollectionViewSet):
+class QuestionViewSet(ActionViewSet):
     """The collection's own questions. Each change makes a new version."""
 
-    filter_backends = []
-    pagination_class = None
-
-    import_file = result_route("import_file", editing.import_questions, editing.Questions, "import")
-    add = result_route("add", editing.add_ready_made, editing.Questions)
-    remove = result_route("remove", editing.remove_question, editing.Questions)
-    up = result_route("up", editing.ask_earlier, editing.Questions)
+    import_file = result_route("import_file", editing.import_questions, "import")
+    add = result_route("add", editing.add_ready_made)
+    remove = result_route("remove", editing.remove_question)
+    up = result_route("up", editing.ask_earlier)
 
     @extend_schema(parameters=[serializer_for(editing.VersionOptions)], responses=REPLY)
     @action(detail=False)

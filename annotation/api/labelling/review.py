@@ -2,7 +2,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -22,7 +22,7 @@ from annotation.models.corpus import Usage
 from annotation.models.labelling import Suggestion, Verdict
 from annotation.models.people import VersionedText
 from annotation.rules.gate import Reason
-from annotation.visibility import log_shown, usages_for
+from annotation.visibility import shown_usages, usages_for
 from slangq.accounts.models import Role
 from slangq.accounts.roles import collection_for
 from slangq.api.serializers import reply_field, stored_json
@@ -93,6 +93,10 @@ class VerdictSerializer(serializers.ModelSerializer[Verdict]):
         read_only_fields = ["usage"]
 
 
+class GroundSerializer(serializers.Serializer[Any]):
+    ground = serializers.ChoiceField(list(adjudication.GROUNDS), required=False)
+
+
 class WaitingUsageSerializer(ReviewedUsageSerializer):
     ground = serializers.ChoiceField(list(adjudication.GROUNDS))
     probability = serializers.FloatField(allow_null=True)
@@ -129,17 +133,17 @@ class AdjudicationViewSet(CollectionViewSet):
         return usages_for(self.user).filter(collection=self.collection).select_related("sentence", "term")
 
     def shown(self, ids: list[int]) -> list[dict[str, Any]]:
-        usages = self.visible().in_bulk(ids)
-        log_shown(self.user, [usage.sentence_id for usage in usages.values()], "adjudication")
+        usages = shown_usages(self.user, ids, "adjudication")
         return [ReviewedUsageSerializer(usages[pk]).data for pk in ids]
 
     @extend_schema(
-        parameters=[OpenApiParameter("ground", enum=list(adjudication.GROUNDS))],
+        parameters=[GroundSerializer],
         responses=WaitingUsageSerializer,
     )
     def list(self, request: Request, collection: str) -> Response:
         """The usages that wait for a verdict, each with its `ground` and Dawid-Skene `probability`."""
-        waiting, chosen = adjudication_queue(self.collection), request.query_params.get("ground")
+        chosen = self.parsed(GroundSerializer).get("ground")
+        waiting = adjudication_queue(self.collection)
         page: Any = self.paginate_queryset(
             [usage for usage, each in waiting.items() if chosen in (None, each.ground)]
         )

@@ -202,7 +202,7 @@ class CallViewSet(mixins.ListModelMixin, mixins.CreateModelMixin, CollectionView
 
     serializer_class = CallSerializer
 
-    prolific = result_route("prolific", prolific.match_submissions, prolific.Matching)
+    prolific = result_route("prolific", prolific.match_submissions)
 
     def visible(self) -> QuerySet[Recruitment]:
         return (

@@ -4,7 +4,6 @@ from dataclasses import asdict
 from typing import Any
 
 from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -13,20 +12,17 @@ from rest_framework.response import Response
 from annotation.api.lexicon import serializers
 from annotation.lexicon import alternatives, checks, exporting, merging
 from annotation.lexicon.file_import import import_lexicon
-from annotation.lexicon.preview import FilePreview, preview_lexicon
+from annotation.lexicon.preview import preview_lexicon
 from annotation.lexicon.starters import install_starter
 from slangq.api.operations import job_handler, job_route, result_route
 from slangq.api.serializers import reply_for
-from slangq.api.views import CollectionViewSet
+from slangq.api.views import FILE, ActionViewSet
 from slangq.web.downloads import attachment
 
 
-class LexiconViewSet(CollectionViewSet):
-    pagination_class = None
-    filter_backends = ()
-
+class LexiconViewSet(ActionViewSet):
     import_file = job_route("import_file", import_lexicon, "import")
-    preview = result_route("preview", preview_lexicon, FilePreview)
+    preview = result_route("preview", preview_lexicon)
     merge = job_route("merge", merging.merge_similar)
     draft = job_route("draft", alternatives.draft_alternatives)
 
@@ -38,9 +34,7 @@ class LexiconViewSet(CollectionViewSet):
             install_starter(self.collection, **self.parsed(serializers.StarterSerializer), by=self.user)
         )
 
-    @extend_schema(
-        parameters=[serializers.LexiconFormatSerializer], responses={(200, "*/*"): OpenApiTypes.BINARY}
-    )
+    @extend_schema(parameters=[serializers.LexiconFormatSerializer], responses=FILE)
     @action(detail=False)
     def export(self, request: Request, **kwargs: Any) -> HttpResponseBase:
         """The whole lexicon, as JSON Lines, CSV or SKOS."""

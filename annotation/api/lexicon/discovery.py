@@ -19,7 +19,7 @@ from annotation.models.discovery import CandidateTerm
 from slangq.api.jobs import JobSerializer, accepted
 from slangq.api.operations import job_route
 from slangq.api.serializers import reply_for, serializer_for
-from slangq.api.views import CollectionViewSet
+from slangq.api.views import ActionViewSet, CollectionViewSet
 from slangq.jobs.uploads import kept
 
 
@@ -31,10 +31,7 @@ class DiscoveryRequestSerializer(serializer_for(DiscoveryOptions, "files")):  # 
     )
 
 
-class DiscoveryViewSet(CollectionViewSet):
-    pagination_class = None
-    filter_backends = ()
-
+class DiscoveryViewSet(ActionViewSet):
     define = job_route("define", drafting.draft_definitions)
     mine = job_route("mine", kept_text.mine_kept_text, "mine-kept")
 

@@ -2,7 +2,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
@@ -16,10 +15,8 @@ from annotation.releases.browsing import release_at
 from annotation.web.access import document_response
 from slangq.accounts.models import AuditEntry, Role
 from slangq.accounts.roles import collection_for
-from slangq.api.views import CollectionViewSet, ViewSet
+from slangq.api.views import FILE, CollectionViewSet, ViewSet
 from slangq.web.downloads import attachment
-
-FILE = {(200, "*/*"): OpenApiTypes.BINARY}
 
 
 class ApplicationSerializer(serializers.ModelSerializer[Application]):

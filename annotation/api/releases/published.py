@@ -4,7 +4,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import mixins, serializers
 from rest_framework.decorators import action
@@ -25,7 +24,7 @@ from annotation.releases.statistics import BREAKDOWNS, restricted_total, statist
 from annotation.visibility import releases_for, tiers_for
 from annotation.web.public.pages import TAKEDOWNS_PER_HOUR, download_response
 from slangq.api.serializers import reply_field, reply_for, stored_json
-from slangq.api.views import ViewSet
+from slangq.api.views import FILE, ViewSet
 from slangq.tiers import TIER_CHOICES, Tier
 from slangq.web.throttle import exceeds
 
@@ -201,7 +200,7 @@ class DataViewSet(ViewSet):
             ReleasedSenseSerializer(self.paginate_queryset(senses), many=True).data
         )
 
-    @extend_schema(parameters=[DownloadQuerySerializer], responses={(200, "*/*"): OpenApiTypes.BINARY})
+    @extend_schema(parameters=[DownloadQuerySerializer], responses=FILE)
     @action(detail=True)
     def download(self, request: Request, collection: str, version: int) -> HttpResponseBase:
         """The whole export as a ZIP, the items as one table, or the dictionary as HTML."""

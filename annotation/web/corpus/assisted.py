@@ -16,6 +16,7 @@ from annotation.web.corpus.forms import PromptForm
 from slangq.accounts.models import Collection, Role
 from slangq.inference.profiles import profile_named, profiles_for
 from slangq.web.forms import errors_on, posted
+from slangq.web.operations import Context, job_button, job_page
 from slangq.web.option_forms import OptionsForm, options_form
 from slangq.web.views import collection_view, paginate, signed_in
 
@@ -58,24 +59,17 @@ def forget_ratings(request: HttpRequest, collection: Collection) -> HttpResponse
     return redirect("corpus:prefilter", collection.slug)
 
 
-@collection_view(Role.CURATOR)
-def near_duplicates(request: HttpRequest, collection: Collection) -> HttpResponse:
-    form = options_form(duplicates.NearDuplicateOptions, request, collection)
-    if form.is_valid():
-        with errors_on(form):
-            return redirect(duplicates.group_near_duplicates(collection, form.options, by=signed_in(request)))
+def duplicates_found(request: HttpRequest, collection: Collection) -> Context:
     found = visibility.usages_for(request.user) & duplicates.near_duplicates(collection)
     page = paginate(
         request, found.order_by("similarity", "pk").prefetch_related("sentence", "duplicate_of__sentence"), 25
     )
     shown = [each.sentence_id for usage in page for each in (usage, usage.duplicate_of)]
     visibility.log_shown(signed_in(request), shown, "the list of near duplicates")
-    context = {
-        "form": form,
-        "page": page,
-        "short_list": prefilter.usages_by_term(collection).short_list().count(),
-    }
-    return render(request, "corpus/duplicates.html", context)
+    return {"page": page, "short_list": prefilter.usages_by_term(collection).short_list().count()}
+
+
+near_duplicates = job_page(duplicates.group_near_duplicates, "corpus/duplicates.html", duplicates_found)
 
 
 @require_POST
@@ -89,23 +83,13 @@ def ungroup(request: HttpRequest, collection: Collection, pk: int | None = None)
     return redirect("corpus:duplicates", collection.slug)
 
 
-@collection_view(Role.CURATOR)
-def generate(request: HttpRequest, collection: Collection) -> HttpResponse:
-    form = options_form(scenarios.ScenarioOptions, request, collection)
-    if form.is_valid():
-        with errors_on(form):
-            return redirect(scenarios.generate_scenarios(collection, form.options, by=signed_in(request)))
+def sources_measured(request: HttpRequest, collection: Collection) -> Context:
     measured = statistics.newest_statistics(visibility.curated_by(request.user))
-    measured.sort(key=lambda job: job.collection != collection)
-    return render(request, "corpus/scenarios.html", {"form": form, "measured": measured})
+    return {"measured": sorted(measured, key=lambda job: job.collection != collection)}
 
 
-@require_POST
-@collection_view(Role.CURATOR)
-def measure(request: HttpRequest, collection: Collection) -> HttpResponse:
-    return redirect(
-        statistics.measure_sources(collection, statistics.StatisticsOptions(), by=signed_in(request))
-    )
+generate = job_page(scenarios.generate_scenarios, "corpus/scenarios.html", sources_measured)
+measure = job_button(statistics.measure_sources)
 
 
 @collection_view(Role.CURATOR)

@@ -12,7 +12,9 @@ class FilesField(forms.FileField):
     widget = Input
 
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
-        return [forms.FileField.clean(self, each) for each in data or [None]]
+        if not data and self.required:
+            raise forms.ValidationError(self.error_messages["required"], code="required")
+        return [forms.FileField.clean(self, each) for each in data]
 
 
 class CorpusUploadForm(forms.Form):

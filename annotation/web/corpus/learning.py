@@ -43,12 +43,8 @@ def sense_model(request: HttpRequest, collection: Collection) -> HttpResponse:
     if not SenseModel.objects.filter(collection=collection).exists():
         return render(request, "corpus/sense_model.html", context)
     report = learning_report(collection)
-    usages = (
-        visibility.usages_for(user)
-        .select_related("sentence", "term")
-        .in_bulk([each.usage for each in report.doubts])
-    )
-    visibility.log_shown(user, [each.sentence_id for each in usages.values()], "the sense model’s doubts")
+    doubted = [each.usage for each in report.doubts]
+    usages = visibility.shown_usages(user, doubted, "the sense model’s doubts")
     doubts = [(each, usages[each.usage]) for each in report.doubts if each.usage in usages]
     return render(request, "corpus/sense_model.html", context | {"report": report, "doubts": doubts})
 

@@ -3,7 +3,6 @@
 from django import forms
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
 
 from annotation import visibility
 from annotation.corpus import breakdowns, exporting
@@ -17,6 +16,7 @@ from slangq.accounts.models import Collection, Role
 from slangq.jobs.models import ACTIVE
 from slangq.web.downloads import attachment
 from slangq.web.forms import posted
+from slangq.web.operations import job_button
 from slangq.web.views import collection_view, paginate, signed_in
 
 GROUPS_SHOWN = 250
@@ -85,9 +85,8 @@ def export(request: HttpRequest, collection: Collection, kind: str) -> HttpRespo
 def upload(request: HttpRequest, collection: Collection) -> HttpResponse:
     form = posted(CorpusUploadForm, request)
     if form.is_valid():
-        return redirect(
-            "corpus:preview", collection.slug, staging.stage(request, form.cleaned_data["uploads"])
-        )
+        key = staging.stage(request, form.cleaned_data["uploads"])
+        return redirect("corpus:preview", collection.slug, key)
     context = {
         "form": form,
         "has_terms": collection.terms.exists(),
@@ -109,7 +108,4 @@ def preview(request: HttpRequest, collection: Collection, key: str) -> HttpRespo
     )
 
 
-@require_POST
-@collection_view(Role.CURATOR)
-def examples(request: HttpRequest, collection: Collection) -> HttpResponse:
-    return redirect(mine_examples(collection, by=signed_in(request)))
+examples = job_button(mine_examples)

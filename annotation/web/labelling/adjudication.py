@@ -19,7 +19,7 @@ from annotation.models.labelling import Item
 from annotation.rules.consensus import GATE_QUESTIONS
 from annotation.rules.gate import EXPLANATIONS
 from annotation.rules.questions import JOINT
-from annotation.visibility import log_shown, usages_for
+from annotation.visibility import log_shown, shown_usages, usages_for
 from annotation.web.labelling.forms import ExampleForm
 from slangq.accounts.models import Collection, Role
 from slangq.errors import InputError
@@ -35,8 +35,7 @@ def queue(request: HttpRequest, collection: Collection) -> HttpResponse:
         request.GET.get("ground", ""),
     )
     page = paginate(request, [usage for usage, each in waiting.items() if chosen in ("", each.ground)])
-    usages = usages_for(user).select_related("sentence", "term").in_bulk(list(page))
-    log_shown(user, [usage.sentence_id for usage in usages.values()], "adjudication")
+    usages = shown_usages(user, list(page), "adjudication")
     context = {
         "page": page,
         "rows": [

@@ -9,8 +9,7 @@ from annotation.labelling.adjudication import settled_among
 from annotation.labelling.agreement import breakdowns
 from annotation.labelling.agreement.matrix import LabelMatrix, matrix_of
 from annotation.labelling.agreement.pairs import Pairs
-from annotation.models.corpus import Usage
-from annotation.visibility import log_shown, usages_for
+from annotation.visibility import shown_usages
 from slangq.accounts.models import Collection, Role
 from slangq.web.downloads import attachment
 from slangq.web.views import collection_view, paginate, signed_in
@@ -70,12 +69,6 @@ def agreement(request: HttpRequest, collection: Collection) -> HttpResponse:
     return render(request, "labelling/agreement.html", context)
 
 
-def shown_usages(request: HttpRequest, ids: list[int]) -> dict[int, Usage]:
-    usages = usages_for(signed_in(request)).select_related("sentence").in_bulk(ids)
-    log_shown(signed_in(request), [usage.sentence_id for usage in usages.values()], "agreement")
-    return usages
-
-
 def breakdown(request: HttpRequest, matrix: LabelMatrix, question: str, by: str) -> dict[str, Any]:
     if by == "annotator":
         return {"page": paginate(request, breakdowns.people(matrix, question), 100)}
@@ -86,7 +79,9 @@ def breakdown(request: HttpRequest, matrix: LabelMatrix, question: str, by: str)
         return {"page": paginate(request, Pairs(matrix.named_ratings(question), matrix.names()), ROWS)}
     if by == "group":
         report = breakdowns.group_report(matrix, question)
-        usages = shown_usages(request, [int(each.name) for each in report.differing_items])
+        usages = shown_usages(
+            signed_in(request), [int(each.name) for each in report.differing_items], "agreement"
+        )
         return {
             "report": report,
             "items": [(usages[int(each.name)], each) for each in report.differing_items],
@@ -94,7 +89,7 @@ def breakdown(request: HttpRequest, matrix: LabelMatrix, question: str, by: str)
     if by == "certainty":
         certainties = breakdowns.certainties(matrix, question)
         page, in_need = paginate(request, certainties, ROWS), certainties.in_need()
-        usages = shown_usages(request, [int(each.item) for each in page])
+        usages = shown_usages(signed_in(request), [int(each.item) for each in page], "agreement")
         return {
             "page": page,
             "items": [(usages[int(each.item)], each) for each in page],
@@ -105,7 +100,7 @@ def breakdown(request: HttpRequest, matrix: LabelMatrix, question: str, by: str)
         return {"page": paginate(request, breakdowns.Groups(matrix, question, by), ROWS)}
     ratings = matrix.ratings(question)
     page = paginate(request, ratings.most_disputed().tolist(), ROWS)
-    usages = shown_usages(request, list(page))
+    usages = shown_usages(signed_in(request), list(page), "agreement")
     answers = {pk: sorted(ratings.answer[ratings.item == pk].tolist()) for pk in page}
     return {
         "page": page,

@@ -1,7 +1,6 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 
@@ -13,10 +12,10 @@ from annotation.labelling.files.preview import LabelPreview, OfferedQuestion, pr
 from annotation.rules.questions import Kind
 from annotation.web.corpus.forms import FilesField
 from annotation.web.labelling.question_forms import KINDS
-from annotation.web.staging import stage, staged
+from annotation.web.staging import forget, refuse, stage, staged
 from slangq.accounts.models import Collection, Role
 from slangq.errors import InputError
-from slangq.jobs.uploads import discard_upload, keep_upload
+from slangq.jobs.uploads import kept
 from slangq.web.downloads import attachment
 from slangq.web.forms import errors_on
 from slangq.web.option_forms import OptionsForm, options_form
@@ -40,8 +39,8 @@ def labels(request: HttpRequest, collection: Collection) -> HttpResponse:
             key = stage(request, form.cleaned_data["file"])
             request.session[f"options {key}"] = form.options.model_dump()
             return redirect("labelling:labels-preview", collection.slug, key)
-        paths = list(map(keep_upload, form.cleaned_data["file"]))
-        return redirect(import_files(collection, paths, form.options, by=signed_in(request)))
+        with errors_on(form), kept(form.cleaned_data["file"], for_a_job=True) as paths:
+            return redirect(import_files(collection, paths, form.options, by=signed_in(request)))
     return render(request, "labelling/labels.html", {"form": form})
 
 
@@ -80,18 +79,10 @@ def preview(request: HttpRequest, collection: Collection, key: str) -> HttpRespo
     try:
         shown = shown or preview_labels(collection, paths, options, by=user)
     except InputError as error:
-        forget(request, key)
-        for path in paths:
-            discard_upload(path)
-        messages.error(request, str(error))
+        refuse(request, key, error)
         return redirect("labelling:labels", collection.slug)
     context = {"form": form, "paths": paths, "preview": shown, "options": options, **menus(shown, options)}
     return render(request, "labelling/labels_preview.html", context | {"frame": "labelling/frame.html"})
-
-
-def forget(request: HttpRequest, key: str) -> None:
-    for kind in ("upload", "options"):
-        request.session.pop(f"{kind} {key}", None)
 
 
 def menus(shown: LabelPreview, options: LabelImportOptions) -> dict[str, Any]:

@@ -15,20 +15,17 @@ from annotation.web.lexicon.terms import sense_or_404
 from slangq.accounts.models import Collection, Role
 from slangq.accounts.roles import TEAM
 from slangq.web.forms import errors_on, posted
-from slangq.web.option_forms import options_form
+from slangq.web.operations import Context, job_button, job_page
 from slangq.web.page_language import translate_unless_running_a_study
 from slangq.web.stale_forms import require_unchanged
 from slangq.web.views import collection_view, paginate, signed_in
 
 
-@collection_view(Role.CURATOR)
-def merges(request: HttpRequest, collection: Collection) -> HttpResponse:
-    form = options_form(merging.MergeOptions, request, collection)
-    if form.is_valid():
-        with errors_on(form):
-            return redirect(merging.merge_similar(collection, form.options, by=signed_in(request)))
-    context = {"form": form, "page": paginate(request, merging.merges_in(collection), 25)}
-    return render(request, "lexicon/merges.html", context)
+def merges_made(request: HttpRequest, collection: Collection) -> Context:
+    return {"page": paginate(request, merging.merges_in(collection), 25)}
+
+
+merges = job_page(merging.merge_similar, "lexicon/merges.html", merges_made)
 
 
 @require_POST
@@ -47,19 +44,18 @@ def weak_definitions(request: HttpRequest, collection: Collection) -> HttpRespon
     return render(request, "lexicon/checks.html", context)
 
 
-@collection_view(Role.CURATOR)
-def alternative_definitions(request: HttpRequest, collection: Collection) -> HttpResponse:
-    form = options_form(alternatives.DraftOptions, request, collection)
-    if form.is_valid():
-        with errors_on(form):
-            return redirect(alternatives.draft_alternatives(collection, form.options, by=signed_in(request)))
-    context = {
-        "form": form,
+def drafts_waiting(request: HttpRequest, collection: Collection) -> Context:
+    return {
         "page": paginate(request, alternatives.waiting(collection), 10),
         "undrafted": alternatives.undrafted(collection).count(),
         "lengths": alternatives.length_check(collection),
     }
-    return render(request, "lexicon/alternatives.html", context)
+
+
+alternative_definitions = job_page(
+    alternatives.draft_alternatives, "lexicon/alternatives.html", drafts_waiting
+)
+check_lengths = job_button(alternatives.check_lengths)
 
 
 @require_POST
@@ -76,14 +72,6 @@ def accept_drafts(request: HttpRequest, collection: Collection, pk: int) -> Http
             request, f"The drafts for “{sense.term}” are {'accepted' if accepted else 'discarded'}."
         )
     return redirect("lexicon:alternatives", collection.slug)
-
-
-@require_POST
-@collection_view(Role.CURATOR)
-def check_lengths(request: HttpRequest, collection: Collection) -> HttpResponse:
-    return redirect(
-        alternatives.check_lengths(collection, alternatives.LengthCheckOptions(), by=signed_in(request))
-    )
 
 
 @collection_view(*TEAM)
