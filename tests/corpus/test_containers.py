@@ -13,6 +13,7 @@ from pyarrow import parquet
 from annotation.corpus.options import MiningOptions
 from annotation.corpus.preview import preview_corpus
 from slangq.jobs.uploads import incoming
+from tests.languages.test_not_english import SPANISH
 
 ONE, TWO = "Come on, spill the tea at the café.", "You slay in that jacket!"
 OTHERS = "This tea is for nobody else."
@@ -190,8 +191,6 @@ def test_a_damaged_file_is_refused_by_name(mine, name, content, cause):
 
 
 def test_a_preview_says_that_a_file_seems_to_be_in_another_language(lexicon, collection, curator, tmp_path):
-    (path := tmp_path / "posts.txt").write_text(
-        "Ayer fuimos a la casa de mi abuela porque ella quería que todos los primos comiéramos juntos.\n" * 20
-    )
+    (path := tmp_path / "posts.txt").write_text("\n".join(SPANISH))
     [problem] = preview_corpus(collection, [path], MiningOptions(), by=curator).problems
     assert "seems to be in Spanish" in problem
