@@ -22,6 +22,7 @@ from slangq.accounts.models import Collection, Membership, Role, User
 from slangq.db.bulk import as_json, batched, insert_rows
 
 TERMS, USAGES, LABELS = 700, 200_000, 20_000
+MONTHS = [f"{year}-{month:02}" for year in range(2015, 2025) for month in range(1, 13)]
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 FILLER = ["".join(pair) for pair in product(SYLLABLES, repeat=2)]
 # Three syllables, so that no term is a word of the filler.
@@ -83,12 +84,12 @@ class Study:
                 left, right, before, after = self.chance.choices(phrases, k=4)
                 text = f"{left} {term.headword} {right} {number}"  # bare, so its fingerprint is its digest
                 key, start = digest(text), len(left) + 1
-                sentences.append((self.chance.choice(self.sources).pk, text, before, after, key, key, text))
-                source = sentences[-1][0]
+                source, month = self.chance.choice(self.sources).pk, MONTHS[number % len(MONTHS)]
+                sentences.append((source, text, before, after, month, key, key, text))
                 usages.append(
                     (term.pk, source, self.imports[source], as_json([[start, start + len(term.headword)]]))
                 )
-            names = ["source", "text", "before", "after", "digest", "fingerprint", "search_key"]
+            names = ["source", "text", "before", "after", "month", "digest", "fingerprint", "search_key"]
             insert_rows(Sentence, names, sentences, collection=self.collection)
             stored = Sentence.objects.filter(pk__gt=last_stored).order_by("pk")
             ids = list(stored.values_list("pk", flat=True))

@@ -44,13 +44,19 @@ class Commands(dict):
     def run(self, words, *arguments, collection="queer"):
         done = command(*words.split(), *arguments, *(["--collection", collection] if collection else []))
         self[words] = [done.seconds, done.peak_mb]
+        print(f"{words}: {done.seconds:.1f} s", file=sys.stderr)
         return done.stdout
 
 
 def grow(study, commands):
     """Label, release and evaluate the study. Returns the largest ids, by the word before them in a URL."""
     run, collection = commands.run, study.collection
-    run("labels import", study.write_labels(SCRATCH / "labels.csv"))
+    run("labels preview", labels := study.write_labels(SCRATCH / "labels.csv"))
+    run("labels import", labels)
+    run("questions add", "offensiveness")
+    run("groups", "--add", "Learner")
+    run("round crowd", "Volunteers")
+    run("round entries", "Entries")
     run("round open", "Everything else", "--overlap", 2)
     for _ in range(2):
         version = json.loads(run("release build", "--json"))["version"]
@@ -76,25 +82,40 @@ def grow(study, commands):
     }
 
 
-def run_other_commands(commands, largest):
+def run_other_commands(study, commands, largest):
     run, [version], [number] = commands.run, largest["queer|releases|leaderboards?"], largest["runs"]
     for words in ("lexicon checks", "corpus funnel", "round list", "agreement", "labels export"):
         run(words)
-    for words in ("release preview", "release list", "eval leaderboard"):
+    for words in ("release preview", "release list", "eval leaderboard", "source list", "questions show"):
         run(words)
+    run("corpus breakdown", "--by", "year")
+    run("corpus losses")
+    run("round items", min(largest["rounds|work"]))
+    run("release dictionary", "--out", SCRATCH / "dictionary.html")
+    run("release correct", "--notes", "Corrected.")
     run("release diff", version - 1, version)
     run("release export", "--out", SCRATCH / "export")
     for words in ("eval show", "eval samples"):
         run(words, number, collection=None)
     run("eval tables", *largest["studies"], collection=None)
     run("eval compare", number, *largest["compare"], collection=None)
-    for words in ("jobs list", "profile list", "eval list", "eval tasks"):
+    for words in ("jobs list", "profile list", "eval list", "eval tasks", "collection list", "account list"):
         run(words, collection=None)
     (SCRATCH / "lexicon.jsonl").write_text(run("lexicon export"))
     (SCRATCH / "corpus.jsonl").write_text(run("corpus export"))
     run("backup", SCRATCH / "backup.zip", collection=None)
     run("lexicon import", SCRATCH / "lexicon.jsonl", collection="copy")
     run("corpus mine", SCRATCH / "corpus.jsonl", collection="copy")
+    run("corpus trends", "--term", study.terms[0].headword, collection="copy")
+    run("source delete", "corpus.jsonl", "--yes", collection="copy")
+    run("collection delete", "copy", "--yes", collection=None)
+    run("lexicon discover", SCRATCH / "corpus.jsonl", collection="found")
+    first = json.loads(run("lexicon candidates", "--json", collection="found").splitlines()[0])
+    run("lexicon decide", first["term"], "accepted", collection="found")
+    run("lexicon mine-kept", collection="found")
+    exported = next((SCRATCH / "export").rglob("train.jsonl"))
+    run("release import", exported, "--tier", "internal", collection="adopted")
+    run("release take-down", json.loads(exported.read_text().splitlines()[0])["sentence"])
     run("restore", SCRATCH / "backup.zip", "--overwrite", collection=None)
 
 
@@ -198,7 +219,8 @@ if __name__ == "__main__":
     collect_garbage_less_often()
     settings.REGISTRIES["JOBS"].append("tests.jobs.kinds")  # the leak test's collection has such a job
     world, commands = planted(), Commands()
-    largest = grow(Study(float(sys.argv[1]), slug=world.collection.slug), commands)
+    study = Study(float(sys.argv[1]), slug=world.collection.slug)
+    largest = grow(study, commands)
     routes = time_routes(world, largest)
-    run_other_commands(commands, largest)
+    run_other_commands(study, commands, largest)
     Path(sys.argv[2]).write_text(json.dumps(routes | {"commands": commands, "serving": time_serving()}))

@@ -1,5 +1,6 @@
 """A fixed cast around one collection, and the ways in: pages, the API, commands and a browser."""
 
+import gc
 import io
 import json
 import os
@@ -14,6 +15,7 @@ from rest_framework.test import APIClient
 
 from slangq.accounts.credentials import issue_token
 from slangq.accounts.models import Role, User
+from slangq.cli import collect_garbage_less_often
 from tests import factories
 from tests.browsing import Visit
 from tests.endpoint import MockEndpoint
@@ -21,8 +23,16 @@ from tests.processes import Site
 from tests.servers import Postgres, Redis, program
 
 SLOW_MARKERS = ("models", "install", "browser")
-SLOW_FIXTURES = {"site", "served", "postgres", "redis"}
+SLOW_FIXTURES = {"site", "served", "small_disk", "postgres", "redis"}
 SLOW_FOLDERS = {"backup", "leaks", "properties"}
+
+
+def pytest_configure():
+    collect_garbage_less_often()  # as every command does
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would look through all of torch
 
 
 def pytest_itemcollected(item):

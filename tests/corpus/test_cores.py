@@ -50,6 +50,7 @@ def is_running(process):
     return False
 
 
+@pytest.mark.slow
 def test_a_killed_command_leaves_no_process_and_can_be_run_again(reading, tmp_path):
     site, command, others = reading
     command.kill()
@@ -58,6 +59,7 @@ def test_a_killed_command_leaves_no_process_and_can_be_run_again(reading, tmp_pa
     assert site.run(*MINE)["usages"] == POSTS
 
 
+@pytest.mark.slow
 def test_a_killed_process_stops_the_job_with_nothing_stored(reading, tmp_path):
     site, command, others = reading
     [miner] = [each for each in others if "LokyProcess" in " ".join(each.cmdline())]
