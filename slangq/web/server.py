@@ -13,6 +13,7 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import TcpWSGIServer
 
+from slangq.hosting.threads import WEB_THREADS
 from slangq.web.body_limits import ANYONES_BYTES, Allowance, allowance
 
 MAX_CONNECTIONS = 500
@@ -67,11 +68,11 @@ def run_web_server(application: WSGIHandler, host: str) -> None:
     proxy: dict[str, Any] = {}
     if settings.SECURE_SSL_REDIRECT:  # TLS ends at a proxy, the only thing that can reach this port
         proxy = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
-    Server(
+    server = Server(
         application,
         host=host,
         port=settings.PORT,
-        threads=6,
+        threads=WEB_THREADS.count,
         connection_limit=MAX_CONNECTIONS + 100,
         channel_timeout=IDLE_SECONDS,
         cleanup_interval=5,
@@ -80,4 +81,6 @@ def run_web_server(application: WSGIHandler, host: str) -> None:
         asyncore_use_poll=True,  # select() fails beyond 1,024 open files
         ident="slangq",
         **proxy,
-    ).run()
+    )
+    WEB_THREADS.set_count = server.task_dispatcher.set_thread_count
+    server.run()

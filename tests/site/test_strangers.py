@@ -2,11 +2,13 @@
 
 import json
 import socket
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 
 import pytest
 import requests
 
+from slangq.hosting.data_directory import exclusive
 from tests.processes import Site, eventually
 from tests.site.test_serve import health
 
@@ -96,3 +98,22 @@ def test_slow_bodies_block_neither_pages_nor_an_upload(served):
         assert requests.get(f"{served.url}/sign-in/", timeout=20).status_code == 200
         upload.sendall(b"x" * 200_000)
         assert upload.recv(1000).startswith(b"HTTP/1.1 400")  # from Django, which finds no form in it
+
+
+RELEASE = """
+from slangq.accounts.models import Collection
+from tests.voting import build, labelled
+collection = Collection.objects.get(slug="queer")
+labelled(collection, "Some tea.")
+print(build(collection, published=True).public_path)
+"""
+
+
+def test_downloads_that_wait_for_their_file_hold_up_no_page(served):
+    address = served.url + served.run("shell", "--no-imports", "-c", RELEASE).strip()
+    with ThreadPoolExecutor(12) as pool:
+        with exclusive(served.directory / "downloads.lock"):  # as a long build holds it
+            asked = [pool.submit(requests.get, f"{address}download/public.csv") for _ in range(12)]
+            assert not wait(asked, timeout=2).done
+            assert requests.get(address, timeout=30).ok
+        assert all("Some tea." in each.result().text for each in asked)

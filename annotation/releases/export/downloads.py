@@ -5,7 +5,8 @@ curators know, so that no file on the disk holds it.
 """
 
 import hashlib
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from importlib import metadata
 from typing import IO
 
@@ -22,6 +23,7 @@ from annotation.releases.export.records import fields_of, item_batches
 from annotation.releases.statistics import has_items
 from slangq.accounts.roles import Visitor
 from slangq.hosting.data_directory import exclusive
+from slangq.hosting.threads import WEB_THREADS
 from slangq.tables import csv_chunks, jsonl_chunks
 from slangq.tiers import Tier
 
@@ -43,18 +45,30 @@ def download(user: Visitor, release: Release, tier: str, ending: str) -> IO[byte
         with handing_over(user, release, tier):
             if ending == "zip" and not has_items(release, tier):
                 raise Http404(f"{release} has no {tier} sentences to download.")
-            make = built_once if release.is_published and tier == Tier.PUBLIC else built
+            make = built_once if release.is_published and tier == Tier.PUBLIC else built_afresh
             file = unless_complete.enter_context(make(user, release, tier, ending))
         unless_complete.pop_all()
     file.seek(0)
     return file
 
 
+@contextmanager
+def turn_to_build() -> Iterator[None]:
+    """One file is built at a time, and those who wait for theirs keep nobody else waiting."""
+    with WEB_THREADS.with_a_stand_in(), exclusive(settings.DATA_DIR / "downloads.lock"):
+        yield
+
+
+def built_afresh(user: Visitor, release: Release, tier: str, ending: str) -> IO[bytes]:
+    with turn_to_build():
+        return built(user, release, tier, ending)
+
+
 def built_once(user: Visitor, release: Release, tier: str, ending: str) -> IO[bytes]:
     stamp = stamp_of(release)
     if kept := kept_downloads.opened(release, stamp, ending):
         return kept
-    with exclusive(settings.DATA_DIR / "downloads.lock"):
+    with turn_to_build():
         if kept := kept_downloads.opened(release, stamp, ending):  # another request built it meanwhile
             return kept
         file = built(user, release, tier, ending)
