@@ -56,6 +56,7 @@ def preview(request: HttpRequest, collection: Collection) -> HttpResponse:
 @collection_view(Role.CURATOR)
 def adopt(request: HttpRequest, collection: Collection) -> HttpResponse:
     form = options_form(AdoptionOptions, request, collection, extra=table_field())
+    form.order_fields(["file", "tier"])  # the two that have to be given
     if form.is_valid():
         path = keep_upload(form.cleaned_data["file"])
         return redirect(start_adoption(collection, path, form.options, by=signed_in(request)))
