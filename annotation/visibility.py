@@ -78,7 +78,7 @@ def log_shown(user: User, sentence_ids: Iterable[int], where: str) -> None:
     for batch in batched(sentence_ids):
         held = ReleaseItem.objects.filter(sentence__in=batch).values_list("release", "tier")
         shown.update(release for release, tier in held if tier == Tier.RESTRICTED)
-    for release in Release.objects.filter(pk__in=shown).select_related("collection") if shown else []:
+    for release in Release.objects.filter(pk__in=shown).select_related("collection"):
         log_restricted(user, release, "viewed", f"{where}, items: {shown[release.pk]}")
 
 

@@ -43,9 +43,8 @@ def collect_garbage_less_often() -> None:
 
 def main() -> None:
     collect_garbage_less_often()
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # an export is UTF-8 whatever the locale, and keeps its line ends
+    # An export is UTF-8 whatever the locale, and keeps its line ends.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     os.environ["DJANGO_SETTINGS_MODULE"] = "slangq.settings"
     command = sys.argv[1] if sys.argv[1:] else "--help"

@@ -10,7 +10,8 @@ from rest_framework.routers import SimpleRouter
 
 from annotation.lexicon.starters import STARTERS
 from annotation.workflows import archiving, collection_deletion
-from annotation.workflows.collections import overview_of, save_settings, start_collection
+from annotation.workflows.collections import save_settings, start_collection
+from annotation.workflows.overview import overview_of
 from slangq.accounts.collections import check_confirmation
 from slangq.accounts.models import Collection, Role
 from slangq.accounts.roles import collection_for, collections_for, require_administrator

@@ -36,11 +36,9 @@ def model_menu(*abilities: Ability, default: str = "", blank: str = "") -> Menu:
     def choices(collection: Collection, user: User) -> list[tuple[str, str]]:
         return [(each.name, str(each)) for each in profiles.profiles_for(user, *abilities)]
 
-    return Menu(
-        choices,
-        blank=blank or (default and f"{default.rpartition('/')[2]}, or a multilingual one (default)"),
-        shows_help=False,
-    )
+    if default and not blank:
+        blank = f"{default.rpartition('/')[2]}, or a multilingual one (default)"
+    return Menu(choices, blank=blank, shows_help=False)
 
 
 ModelName = Annotated[str, Field(max_length=400, title="Model", description="A profile’s name.")]

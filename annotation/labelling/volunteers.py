@@ -68,7 +68,7 @@ def join(
     returning: Annotator | None = None,
     prolific_hash: str = "",
 ) -> Annotator:
-    """Seat a volunteer who consents, under a new pseudonym unless they are `returning` or known by ID."""
+    """Add a volunteer who consents, under a new pseudonym unless they are `returning` or known by ID."""
     # Of two browsers that join under one ID at once, the second waits here and so finds the first.
     collection = lock_collection(call.round.collection)
     returning = returning or from_prolific(collection, prolific_hash)

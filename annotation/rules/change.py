@@ -1,5 +1,6 @@
 """Whether a term's rate or its meaning differs between two bodies of text."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ def separations(cosines: Array, are_after: Array) -> Array:
 
 
 def side_by_side(before: Array, after: Array) -> tuple[Array, Array]:
-    sides = [each[:: -(-len(each) // MAX_USAGES)] for each in (before, after)]
+    sides = [each[:: math.ceil(len(each) / MAX_USAGES)] for each in (before, after)]
     rows = unit(np.concatenate(sides))
     return rows @ rows.T, np.arange(len(rows)) >= len(sides[0])
 

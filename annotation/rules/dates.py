@@ -71,4 +71,4 @@ def without_time(text: str) -> str:
     """A text that is a day or a moment becomes its month, and so does an ISO date among other words."""
     text = DAY.sub(r"\1", text)
     is_date = len(text) <= LONGEST_DATE and (CLOCK_TIME.search(text) or DAY_IN_FIGURES.fullmatch(text))
-    return (is_date and month_of(text)) or text
+    return (month_of(text) or text) if is_date else text

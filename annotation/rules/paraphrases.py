@@ -11,7 +11,7 @@ Say the same in other words, in about {words} words. Keep the whole meaning, add
 the term itself. Reply with the new definition alone."""
 # Of the gold definition's length. The paper's came out at 105%, 74% and 54%.
 SHARES = (1.0, 0.75, 0.5)
-FEWEST_WORDS = 2
+MIN_WORDS = 2
 PREAMBLE = re.compile(r"^(?:[-•]+ |\d[.)] |\**(?:new )?definition\**:\**)", re.IGNORECASE)
 
 
@@ -19,7 +19,7 @@ def target_lengths(definition: str, language: Language = IN_ENGLISH) -> list[int
     """No two are the same, or the model would be asked one question twice."""
     words = language.word_count(definition)
     return [
-        max(round(share * words), FEWEST_WORDS + len(SHARES) - place) for place, share in enumerate(SHARES, 1)
+        max(round(share * words), MIN_WORDS + len(SHARES) - place) for place, share in enumerate(SHARES, 1)
     ]
 
 

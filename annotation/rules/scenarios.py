@@ -18,6 +18,7 @@ TOKENS_PER_SCENARIO = 160
 # A setting cannot be recognised by rule, but it cannot be described in fewer words than this.
 MIN_NARRATIVE = 8
 
+ENDINGS = tuple('.!?…"”“»」。！？؟।')
 QUOTATION = re.compile(r'["“][^"“”]+["”]|„[^„“”]+[“”]|«[^«»]+»|「[^「」]+」')
 LIST_MARK = re.compile(r"^(?:[-•#]+ |\**(?:(?:scene|scenario) ?\d+\b|\d+[.)])[*:.\s-]*)", re.IGNORECASE)
 CAPITALISED = re.compile(r"(^|[.!?] +)?\b([A-Z][^\W\d_A-Z]+)\b")
@@ -52,9 +53,7 @@ def fault_in(scenario: str, spans: Sequence[Span], language: Language = IN_ENGLI
     """`spans` are where the term stands in it."""
     quotations = list(QUOTATION.finditer(scenario))
     narrative = " ".join(QUOTATION.sub(".", scenario).split())
-    if (
-        not scenario.endswith(tuple('.!?…"”“»」。！？؟।')) and language.script != "Thai"
-    ):  # which has no full stop
+    if not scenario.endswith(ENDINGS) and language.script != "Thai":  # which has no full stop
         return Fault.UNFINISHED
     if len(quotations) != 1:
         return Fault.QUOTATIONS

@@ -1,5 +1,6 @@
 """Grouping a term's usages by meaning, and matching the groups to its known senses."""
 
+import math
 import warnings
 
 import numpy as np
@@ -44,11 +45,9 @@ def silhouette(rows: Array, groups: Array) -> float:
     """By cosine. The mean distance to a group's rows is the distance to their mean."""
     if not groups.any():
         return 0
-    distances, sizes, own = (
-        1 - rows @ middles(rows, groups).T,
-        np.bincount(groups),
-        (np.arange(len(rows)), groups),
-    )
+    distances = 1 - rows @ middles(rows, groups).T
+    sizes = np.bincount(groups)
+    own = (np.arange(len(rows)), groups)
     within = distances[own] * sizes[groups] / np.maximum(sizes[groups] - 1, 1)
     distances[own] = np.inf
     between = distances.min(axis=1)
@@ -62,7 +61,7 @@ def silhouette(rows: Array, groups: Array) -> float:
 def group_usages(vectors: Array) -> tuple[Array, Array]:
     """Each usage's group, the largest being 0, and its cosine to the middle of that group."""
     rows, groups = unit(vectors), np.zeros(len(vectors), dtype=np.int64)
-    step = -(-len(rows) // MAX_FITTED)
+    step = math.ceil(len(rows) / MAX_FITTED)
     fitted = blended(rows[::step])
     counts = range(2, min(MAX_GROUPS, len(np.unique(fitted, axis=0)) // USAGES_PER_GROUP) + 1)
     tried = [k_means(fitted, count) for count in counts] if len(rows) >= MIN_USAGES else []

@@ -4,6 +4,7 @@ Definitions give a first guess. One logistic regression over all terms learns ho
 each term corrects it. docs/sense-model.md has the method.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -88,7 +89,7 @@ def first_guess(term: TermUsages) -> Array:
 
 def smoothed(scores: Array, rows: Array) -> Array:
     """Usages that are alike mostly share a sense, so each borrows from its nearest."""
-    anchors = np.arange(0, len(rows), -(-len(rows) // MAX_ANCHORS))
+    anchors = np.arange(0, len(rows), math.ceil(len(rows) / MAX_ANCHORS))
     count = min(NEIGHBOURS, len(anchors) // 5) + 1
     nearest = np.concatenate(
         [
@@ -113,7 +114,7 @@ def features(rows: Array, guess: Array, variances: Variances) -> Array:
 
 
 def spread_over(places: Sequence[int], most: int) -> list[int]:
-    return list(places[:: -(-len(places) // most)]) if places else []
+    return list(places[:: math.ceil(len(places) / most)]) if places else []
 
 
 class SharedFit(NamedTuple):

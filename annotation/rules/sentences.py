@@ -1,5 +1,6 @@
 """Cutting a document into the sentences that hold a term."""
 
+import math
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
@@ -103,7 +104,7 @@ def cuts_at_clauses(text: str, start: int, end: int, longest: int, language: Lan
     for first, last in pairwise(
         [start, *(each.end() for each in CLAUSE_ENDS.finditer(text, start, end)), end]
     ):
-        count, pieces = language.word_count(text[first:last]), max(-(-left // longest), 1)
+        count, pieces = language.word_count(text[first:last]), max(math.ceil(left / longest), 1)
         if size and count and (size + count > longest or size >= left / pieces):
             yield first
             left, size = left - size, 0

@@ -11,7 +11,8 @@ from annotation.labelling.adjudication import waiting
 from annotation.lexicon.starters import STARTERS
 from annotation.releases.browsing import published_sets
 from annotation.workflows.agenda import agendas_of
-from annotation.workflows.collections import overview_of, save_settings, start_collection
+from annotation.workflows.collections import save_settings, start_collection
+from annotation.workflows.overview import overview_of
 from slangq.accounts.models import Collection, Role, User
 from slangq.accounts.roles import roles_in
 from slangq.jobs.models import ACTIVE

@@ -95,10 +95,8 @@ def index(request: HttpRequest, collection: Collection) -> HttpResponse:
 def upload(request: HttpRequest, collection: Collection) -> HttpResponse:
     form = posted(DiscoveryUploadForm, request)
     if form.is_valid():
-        key, reference = (
-            staging.stage(request, form.cleaned_data["uploads"]),
-            form.cleaned_data["reference"],
-        )
+        key = staging.stage(request, form.cleaned_data["uploads"])
+        reference = form.cleaned_data["reference"]
         query = {"reference": staging.stage(request, reference)} if reference else {}
         return redirect(reverse("discovery:preview", args=[collection.slug, key], query=query))
     return render(request, "discovery/upload.html", {"form": form})
@@ -138,10 +136,8 @@ def candidates(request: HttpRequest, collection: Collection, blurs: bool) -> Htt
 def sort(request: HttpRequest, collection: Collection, blurs: bool, pk: int | None = None) -> HttpResponse:
     """The likeliest candidate that waits, or the one named."""
     user, options = signed_in(request), listing.ListOptions(kind=asked_for(request).kind)
-    own, waiting = (
-        visibility.candidates_for(user).filter(collection=collection),
-        listing.chosen(collection, options, by=user),
-    )
+    own = visibility.candidates_for(user).filter(collection=collection)
+    waiting = listing.chosen(collection, options, by=user)
     current = get_object_or_404(own, pk=pk) if pk else next(iter(waiting), None)
     if not current:
         messages.success(

@@ -1,6 +1,4 @@
-"""A volunteer's pages, and the curators' page of invitations."""
-
-from typing import Any
+"""A volunteer's pages."""
 
 from django.contrib import messages
 from django.contrib.auth import logout
@@ -15,56 +13,21 @@ from annotation.labelling import groups, outcomes, prolific, volunteers
 from annotation.labelling.queue.participants import rounds_for
 from annotation.labelling.rounds import progress
 from annotation.labelling.wordings import as_html, current_wording, in_page_language
-from annotation.models.labelling import Outcome, Recruitment, Round
+from annotation.models.labelling import Recruitment
 from annotation.models.people import Annotator, VersionedText
-from annotation.web.labelling.forms import JoinForm, RecruitmentForm
+from annotation.web import recruiting
+from annotation.web.labelling.forms import JoinForm
 from annotation.web.labelling.work import outboxes_of
 from annotation.workflows import leaving
 from slangq.accounts.invitations import CLOSED
 from slangq.accounts.models import Collection, Role
 from slangq.errors import InputError
-from slangq.jobs.uploads import kept
 from slangq.web.accounts.entry import admit
 from slangq.web.downloads import own_data
 from slangq.web.forms import errors_on, posted
-from slangq.web.option_forms import options_form, table_field
 from slangq.web.page_language import translate_page, translated
 from slangq.web.throttle import throttled
 from slangq.web.views import collection_view, signed_in
-
-
-@collection_view(Role.CURATOR)
-def manage(request: HttpRequest, collection: Collection) -> HttpResponse:
-    form = posted(RecruitmentForm, request, collection=collection)
-    if form.is_valid():
-        with errors_on(form):
-            volunteers.open_recruitment(by=signed_in(request), **form.details())
-            return redirect(request.path)
-    context = {
-        "form": form,
-        "calls": Recruitment.objects.filter(round__collection=collection)
-        .select_related("invitation", "round")
-        .order_by("-pk"),
-        "has_crowd_round": collection.rounds.filter(kind=Round.Kind.CROWD).exists(),
-        "prolific_query": f"?{prolific.PARAMETER}={prolific.PLACEHOLDER}",
-    }
-    return render(request, "volunteers/manage.html", context)
-
-
-@collection_view(Role.CURATOR)
-def match_submissions(request: HttpRequest, collection: Collection) -> HttpResponse:
-    form = options_form(prolific.MatchOptions, request, collection, extra=table_field())
-    context: dict[str, Any] = {"form": form}
-    if form.is_valid():
-        with errors_on(form), kept([form.cleaned_data["file"]], for_a_job=False) as [path]:
-            matching = prolific.match_submissions(collection, path, form.options, by=signed_in(request))
-            sound = [each for each in matching.submissions if not each.problem]
-            context |= {
-                "matching": matching,
-                "doubtful": len(matching.submissions) - len(sound),
-                "approvable": [each.participant_id for each in sound if each.outcome == Outcome.FINISHED],
-            }
-    return render(request, "volunteers/prolific.html", context)
 
 
 def known_volunteer(request: HttpRequest, collection: Collection, prolific_hash: str) -> Annotator | None:
@@ -187,8 +150,8 @@ app_name = "volunteers"
 urlpatterns = [
     path("volunteer/<str:token>/", join, name="join"),
     path("volunteer/back/<str:token>/", come_back, name="return"),
-    path("c/<slug:collection>/volunteers/", manage, name="manage"),
-    path("c/<slug:collection>/volunteers/prolific/", match_submissions, name="prolific"),
+    path("c/<slug:collection>/volunteers/", recruiting.manage, name="manage"),
+    path("c/<slug:collection>/volunteers/prolific/", recruiting.match_submissions, name="prolific"),
     path("c/<slug:collection>/volunteer/", own, name="own"),
     path("c/<slug:collection>/volunteer/data/", data, name="data"),
     path("c/<slug:collection>/volunteer/leave/", leave, name="leave"),

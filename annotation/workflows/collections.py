@@ -1,6 +1,5 @@
-"""Starting a collection, changing it, and where it stands in each stage."""
+"""Starting a collection, and changing its settings."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from django.db import transaction
@@ -8,9 +7,6 @@ from django.db.models import F
 from pydantic import Field
 
 from annotation.lexicon.starters import install_starter
-from annotation.models.access import AccessRequest
-from annotation.models.labelling import Assignment, Round, Suggestion
-from annotation.models.releases import Release
 from slangq.accounts.archives import refuse_if_archived
 from slangq.accounts.collections import create_collection, lock_collection
 from slangq.accounts.models import Collection, User
@@ -23,37 +19,6 @@ def start_collection(collection: Collection, starter: str = "", *, by: User) -> 
     if starter:
         install_starter(collection, starter, by=by)
     return collection
-
-
-@dataclass(frozen=True)
-class Overview:
-    terms: int
-    usages: int
-    labels: int
-    open_rounds: int
-    newest: Release | None
-    suggestions: int
-    access_requests: int
-    takedown_requests: int
-
-
-def overview_of(collection: Collection) -> Overview:
-    """For curators: it counts what nobody else may see."""
-    return Overview(
-        terms=collection.terms.count(),
-        usages=collection.usages.count(),
-        labels=Assignment.objects.labels()
-        .without_suggestions()
-        .filter(annotator__collection=collection)
-        .count(),
-        open_rounds=collection.rounds.filter(status=Round.Status.OPEN).count(),
-        newest=collection.releases.first(),
-        suggestions=collection.suggestions.filter(status=Suggestion.Status.PENDING).count(),
-        access_requests=AccessRequest.objects.filter(
-            release__collection=collection, status=AccessRequest.Status.PENDING
-        ).count(),
-        takedown_requests=collection.takedown_requests.count(),
-    )
 
 
 @transaction.atomic

@@ -151,11 +151,9 @@ class Undoing:
         self.examples().delete()
         Example.objects.bulk_create(unrecorded)
         repeats = RepeatedUsage.objects.filter(given_by__in=imports)
-        unbarred = (
-            set()
-            if self.source.is_redistributable
-            else set(repeats.values_list("usage__sentence__fingerprint", flat=True))
-        )
+        unbarred: set[int] = set()
+        if not self.source.is_redistributable:
+            unbarred.update(repeats.values_list("usage__sentence__fingerprint", flat=True))
         repeats.delete()
         names = ", ".join(each.name for each in imports[:10])
         forget_imports(self.collection, imports)

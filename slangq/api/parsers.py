@@ -4,7 +4,7 @@ import orjson
 from rest_framework import parsers
 from rest_framework.exceptions import ParseError
 
-DEEPEST = 32
+MAX_DEPTH = 32
 
 
 class JSONParser(parsers.JSONParser):
@@ -23,7 +23,7 @@ def check(value: Any, depth: int) -> None:
     if isinstance(value, str) and "\0" in value:
         raise ParseError("Text cannot hold a NUL character.")
     if isinstance(value, dict | list):
-        if depth == DEEPEST:
-            raise ParseError(f"JSON can be nested {DEEPEST} deep at most.")
+        if depth == MAX_DEPTH:
+            raise ParseError(f"JSON can be nested {MAX_DEPTH} deep at most.")
         for inner in [*value, *value.values()] if isinstance(value, dict) else value:
             check(inner, depth + 1)

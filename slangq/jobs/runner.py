@@ -109,7 +109,8 @@ def lease_chunk(job: Job) -> Chunk | None:
     chunk = job.chunks.filter(is_done=False, free_at__lte=timezone.now()).order_by("pk").first()
     if chunk is None:
         return None
-    chunk.crashes += chunk.lease is not None  # a worker that lives gives its lease back
+    if chunk.lease:  # a worker that lives gives its lease back
+        chunk.crashes += 1
     if chunk.crashes >= MAX_CRASHES:
         raise InputError(f"A worker died {MAX_CRASHES} times at the same place. It may need more memory.")
     chunk.lease, chunk.holder, chunk.free_at = uuid4(), this_process(), lease_end()

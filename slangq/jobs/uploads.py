@@ -3,7 +3,7 @@
 import mimetypes
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from uuid import uuid4
 
@@ -53,13 +53,14 @@ def discard_upload(path: Path) -> None:
 @contextmanager
 def kept(files: Sequence[UploadedFile], *, for_a_job: bool) -> Iterator[list[Path]]:
     """The uploads on disk. They go again unless a job has been launched to read them."""
-    paths, is_handed_over = [keep_upload(file) for file in files], False
-    try:
+    paths: list[Path] = []
+    with ExitStack() as discarding:
+        for file in files:
+            paths.append(keep_upload(file))
+            discarding.callback(discard_upload, paths[-1])
         yield paths
-        is_handed_over = for_a_job
-    finally:
-        for path in [] if is_handed_over else paths:
-            discard_upload(path)
+        if for_a_job:
+            discarding.pop_all()
 
 
 def refused() -> Path:

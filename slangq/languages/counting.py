@@ -21,10 +21,8 @@ def spaced_words(text: str) -> int:
 def kinds_of_character(patterns: tuple[re.Pattern[str], ...]) -> NDArray[np.uint8]:
     """For each code point, the number from 1 of the pattern that matches it."""
     points = np.arange(sys.maxunicode + 1, dtype="<u4")
-    kinds, characters = (
-        np.zeros(len(points), np.uint8),
-        points[:0x40000].tobytes().decode("utf-32-le", "surrogatepass"),
-    )
+    kinds = np.zeros(len(points), np.uint8)
+    characters = points[:0x40000].tobytes().decode("utf-32-le", "surrogatepass")
     for kind, pattern in enumerate(patterns, 1):
         for run in pattern.finditer(characters):
             kinds[run.start() : run.end()] = kind

@@ -24,6 +24,12 @@ class OptionError(InputError):
         super().__init__(": ".join([*path, problem]))
         self.path, self.problem = path, problem
 
+    @classmethod
+    def first_in(cls, error: ValidationError) -> Self:
+        problem = error.errors()[0]
+        path = [part[:40] for part in problem["loc"] if isinstance(part, str) and part != "[key]"]
+        return cls(path, f"{problem['msg'].removeprefix('Value error, ')}.")
+
 
 class Options(BaseModel):
     # Built on first use, as a command declares many and uses one.
@@ -34,9 +40,7 @@ class Options(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            problem = error.errors()[0]
-            path = [part for part in problem["loc"] if isinstance(part, str)]
-            raise OptionError(path, f"{problem['msg'].removeprefix('Value error, ')}.") from None
+            raise OptionError.first_in(error) from None
 
     @classmethod
     def marked[Mark](cls, kind: type[Mark]) -> dict[str, Mark]:

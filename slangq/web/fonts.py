@@ -42,11 +42,14 @@ def supply_fonts(figure: Figure) -> str:
     texts = figure.findobj(Text)
     wanted = {ord(letter) for text in texts for letter in text.get_text() if letter.isalpha()}
     missing, families = wanted - characters_in(str(font_manager.findfont(OWN_FAMILY))), []
-    for path in font_files() if missing else []:
+    if not missing:
+        return ""
+    for path in font_files():
         if missing & characters_in(path):
             families.append(family_in(path))
             if not (missing := missing - characters_in(path)):
                 break
-    for text in texts if families else []:
-        text.set_fontfamily([OWN_FAMILY, *families, "sans-serif"])
+    if families:
+        for text in texts:
+            text.set_fontfamily([OWN_FAMILY, *families, "sans-serif"])
     return "".join(map(chr, sorted(missing)))

@@ -46,7 +46,7 @@ class OwnGroupsViewSet(CollectionViewSet):
     def groups(self, request: Request, collection: str) -> Response:
         """Your groups, which are optional."""
         said = groups.description_of(annotator_for(self.user, self.collection))
-        own = {"groups": said and said.groups, "is_open": bool(said and said.is_open)}
+        own = {"groups": said.groups if said else None, "is_open": bool(said and said.is_open)}
         return Response({"offered": groups.offered(self.collection)} | own)
 
     @groups.mapping.put

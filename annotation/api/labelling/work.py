@@ -73,7 +73,7 @@ class WorkViewSet(CollectionViewSet):
     @takes_nothing(parameters=[ROUND], responses=reply_for(replies.Hand))
     @action(detail=True, methods=["post"])
     def deal(self, request: Request, collection: str, pk: int) -> Response:
-        """Fill your hand, and return all its cards.
+        """Fill your batch, and return all its cards.
 
         `halt` says why there will be no more. They may hold slurs.
         """

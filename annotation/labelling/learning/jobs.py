@@ -85,8 +85,9 @@ def encoder_profile(collection: Collection, name: str, by: User) -> int:
     earlier = SenseModel.objects.filter(collection=collection).values_list("profile", flat=True).first()
     is_english = collection.sentences_in.is_english and collection.definitions_in.is_english
     default = SENTENCE_ENCODER if is_english else MULTILINGUAL_ENCODER
-    profile = earlier if earlier and not name else None
-    return profile or or_built_in(name, default, Ability.ENCODER, by, collection.sentences_in)
+    if earlier and not name:
+        return earlier
+    return or_built_in(name, default, Ability.ENCODER, by, collection.sentences_in)
 
 
 def encoder_of(work: Work) -> Encoder:

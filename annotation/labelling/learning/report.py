@@ -128,10 +128,8 @@ def terms_in_need(
     for pk, (term, probability) in predicted.items():
         by_term[term][pk] = probability
     defined = Sense.objects.current().filter(term__collection=collection).exclude(definition="")
-    kinds, names = (
-        set(defined.values_list("term", "is_ordinary")),
-        dict(collection.terms.values_list("pk", "headword")),
-    )
+    kinds = set(defined.values_list("term", "is_ordinary"))
+    names = dict(collection.terms.values_list("pk", "headword"))
     needs = []
     for term, own in by_term.items():
         labelled = [pk for pk in own if pk in sample.decided]

@@ -88,11 +88,9 @@ class Lexicon:
 
 def train(model: SenseModel) -> None:
     collection = model.collection
-    decided, lexicon, embedded = (
-        labels_so_far(collection).senses,
-        Lexicon(collection),
-        vectors_by_term(collection.usages.all()),
-    )
+    decided = labels_so_far(collection).senses
+    lexicon = Lexicon(collection)
+    embedded = vectors_by_term(collection.usages.all())
     keys = dict(collection.terms.values_list("pk", "key"))
     order = sorted(embedded.keys() & keys.keys(), key=keys.__getitem__)
     terms = [lexicon.term_usages(term, *embedded[term], decided) for term in order]

@@ -59,9 +59,7 @@ def question_from(given: Any) -> OwnQuestion:
     try:
         return OwnQuestion.model_validate(given)
     except ValidationError as error:
-        problem = error.errors()[0]
-        path = [part[:40] for part in problem["loc"] if isinstance(part, str) and part != "[key]"]
-        raise OptionError(path, f"{problem['msg'].removeprefix('Value error, ')}.") from None
+        raise OptionError.first_in(error) from None
 
 
 def questions_from(given: Any) -> list[OwnQuestion]:

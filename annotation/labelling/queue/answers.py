@@ -51,7 +51,7 @@ def submit(participant: Participant, submission: Submission) -> Assignment:
             participant.round, assignment.item.subject
         )
         values = checked(questions, submission.values, comment)
-    seconds = submission.seconds and min(max(submission.seconds, 0), LONGEST_SECONDS)
+    seconds = None if submission.seconds is None else min(max(submission.seconds, 0), LONGEST_SECONDS)
     now = timezone.now()
     given_at = min(max(submission.given_at or now, participant.round.created_at), now)
     change = AnswerWriter(participant.round, state, values, comment, seconds, given_at)

@@ -169,10 +169,9 @@ def draw(participant: Participant, count: int) -> list[Assignment]:
     if count and not work:
         return []
     slots.take_slots([item.pk for item in work])
-    participant.cursor, participant.dealt = (
-        work[-1].pk if work else participant.cursor,
-        participant.dealt + len(work) + len(gold),
-    )
+    if work:
+        participant.cursor = work[-1].pk
+    participant.dealt += len(work) + len(gold)
     participant.save(update_fields=["cursor", "dealt"])
     position = random.randint(0, len(work))
     return lease(participant, work[:position] + gold + work[position:])
@@ -234,10 +233,8 @@ def give_back_batch(participant: Participant) -> None:
 
 def standing(participant: Participant) -> dict[str, int]:
     """How many items the person has done, and how many more there are for them if nobody else takes any."""
-    own, with_slots = (
-        own_assignments(participant).exclude(item__purpose=Purpose.PRACTICE),
-        suitable(participant).filter(has_slot_for(participant.round, participant.annotator_id)),
-    )
+    own = own_assignments(participant).exclude(item__purpose=Purpose.PRACTICE)
+    with_slots = suitable(participant).filter(has_slot_for(participant.round, participant.annotator_id))
     has_slots = Exists(with_slots.filter(pk=OuterRef("item")))
     counts = own.aggregate(
         done=Count("newest"),

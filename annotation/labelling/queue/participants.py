@@ -47,7 +47,7 @@ def rounds_for(user: User, collection: Collection) -> list[Round]:
 
 def participant_for(user: User, slug: str, round_id: int) -> Participant:
     """The user joins the round on their first visit. Every save starts here, so it is kept short."""
-    participant = seated(user, round_id)
+    participant = find_participant(user, round_id)
     round = participant.round if participant else Round.objects.filter(pk=round_id).first()
     if (
         not round
@@ -61,7 +61,7 @@ def participant_for(user: User, slug: str, round_id: int) -> Participant:
     return participant
 
 
-def seated(user: User, round_id: int) -> Participant | None:
+def find_participant(user: User, round_id: int) -> Participant | None:
     query = """FROM annotation_round round
         JOIN accounts_collection collection ON collection.id = round.collection_id
         JOIN annotation_participant participant ON participant.round_id = round.id

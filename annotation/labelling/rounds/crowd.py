@@ -19,7 +19,9 @@ from slangq.db.bulk import batched
 def protect_volunteers(fingerprints: Iterable[int]) -> None:
     """A doubtful sentence goes only to those who opted in. A harmful, flagged or barred one, to nobody."""
     collections = list(Collection.objects.filter(rounds__kind=Round.Kind.CROWD).distinct())
-    for batch in batched(sorted(fingerprints)) if collections else []:
+    if not collections:
+        return
+    for batch in batched(sorted(fingerprints)):
         # Of two labels saved at once, the second waits here and so sees the first.
         list(
             Sentence.objects.select_for_update(no_key=True)

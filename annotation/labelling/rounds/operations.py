@@ -123,7 +123,8 @@ class RoundOptions(UsageRoundOptions):
 
     def unsaved_round(self, collection: Collection) -> Round:
         round = super().unsaved_round(collection)
-        round.always_asks_harm |= self.sample.pool == Pool.NEGATIVES
+        if self.sample.pool == Pool.NEGATIVES:
+            round.always_asks_harm = True
         return round
 
 

@@ -80,8 +80,8 @@ class Command(SlangqCommand):
             self.stdout.write(
                 f"{title}: {figures['items']:,} items, {figures['raters']:,} raters\n  {line(figures)}"
             )
-            for name in ("annotators", "sheets_read", "sheets_ignored", "columns_ignored") if file else ():
-                if figures[name]:
+            for name in ("annotators", "sheets_read", "sheets_ignored", "columns_ignored"):
+                if file and figures[name]:
                     self.stdout.write(f"  {name.replace('_', ' ')}: {', '.join(figures[name])}")
             for text in group_lines(figures) if options.by == "group" else row_lines(figures, options):
                 self.stdout.write(text)

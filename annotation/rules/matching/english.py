@@ -21,16 +21,16 @@ from annotation.rules.matching.searching import Found, automaton
 from annotation.rules.text import key_of, term_key
 from slangq.languages.english import inflections
 
-SHADOW = bytes(ord(chr(byte).lower() if byte < 128 and chr(byte).isalnum() else " ") for byte in range(256))
+TO_MASK = bytes(ord(chr(byte).lower() if byte < 128 and chr(byte).isalnum() else " ") for byte in range(256))
 STRETCHES = [3 * letter.encode() for letter in string.ascii_lowercase]
 REPEATS = re.compile(r"([a-z])\1+")
-SHADOW_WORD = re.compile(rb"[^ ]+")
+MASK_WORD = re.compile(rb"[^ ]+")
 WIDE_GAP = 6
 JOINERS = "'’_"
 
 
 def ascii_mask(text: str) -> bytes:
-    return b" %b " % text.encode("ascii", "replace").translate(SHADOW)
+    return b" %b " % text.encode("ascii", "replace").translate(TO_MASK)
 
 
 @lru_cache(maxsize=50_000)
@@ -156,7 +156,7 @@ class EnglishFinder:
     def _stretched_forms(self, text: str, mask: bytes, places: list[int]) -> Iterator[tuple[int, int, str]]:
         """A letter written three times or more is a stretch; twice, it may be another word (as, ass)."""
         places = [place for place in places if self._is_stretched_word(mask, place)]
-        words = [word.span() for word in SHADOW_WORD.finditer(mask)] if places else []
+        words = [word.span() for word in MASK_WORD.finditer(mask)] if places else []
         for stretched in {bisect(words, (place, len(mask))) - 1 for place in places}:
             for first in range(max(stretched - self._most_words + 1, 0), stretched + 1):
                 for _, last in words[stretched : first + self._most_words]:

@@ -29,11 +29,9 @@ from slangq.web.views import collection_view, paginate, signed_in
 
 @collection_view(Role.CURATOR)
 def queue(request: HttpRequest, collection: Collection) -> HttpResponse:
-    user, waiting, chosen = (
-        signed_in(request),
-        adjudication_queue(collection),
-        request.GET.get("ground", ""),
-    )
+    user = signed_in(request)
+    waiting = adjudication_queue(collection)
+    chosen = request.GET.get("ground", "")
     page = paginate(request, [usage for usage, each in waiting.items() if chosen in ("", each.ground)])
     usages = shown_usages(user, list(page), "adjudication")
     context = {

@@ -47,10 +47,8 @@ class RecruitmentForm(forms.ModelForm[Recruitment]):
     def __init__(self, *args: Any, collection: Collection, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         field = cast(forms.ModelChoiceField[Round], self.fields["round"])
-        field.queryset, field.empty_label = (
-            collection.rounds.filter(kind=Round.Kind.CROWD).order_by("-pk"),
-            None,
-        )
+        field.queryset = collection.rounds.filter(kind=Round.Kind.CROWD).order_by("-pk")
+        field.empty_label = None
 
     def details(self) -> dict[str, Any]:
         details = dict(self.cleaned_data)

@@ -98,7 +98,7 @@ class Sync(msgspec.Struct):
 @translated
 @require_POST
 def sync(request: HttpRequest, collection: str, pk: int) -> HttpResponse:
-    """Commit answers, then top up the hand. A receipt is sent only for what has been committed."""
+    """Commit answers, then top up the batch. A receipt is sent only for what has been committed."""
     participant = participant_for(signed_in(request), collection, pk)
     show_within(request, participant.round.collection)
     if request.content_type == "multipart/form-data":  # whose body has been read as a form already

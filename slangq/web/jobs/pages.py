@@ -61,7 +61,9 @@ def status(request: HttpRequest, pk: int) -> HttpResponse:
 def home_of(job: Job) -> str:
     """The page from which people watch the job."""
     kind = kind_of(job)
-    return (kind.is_watched_at_result and kind.result_url and kind.result_url(job)) or job.get_absolute_url()
+    if kind.is_watched_at_result and kind.result_url:
+        return kind.result_url(job) or job.get_absolute_url()
+    return job.get_absolute_url()
 
 
 @require_POST
