@@ -114,7 +114,7 @@ def run_other_commands(study, commands, largest):
     run("lexicon decide", first["term"], "accepted", collection="found")
     run("lexicon mine-kept", collection="found")
     exported = next((SCRATCH / "export").rglob("train.jsonl"))
-    run("release import", exported, "--tier", "internal", collection="adopted")
+    run("release import", exported, "--tier", "restricted", collection="adopted")
     run("release take-down", json.loads(exported.read_text().splitlines()[0])["sentence"])
     run("restore", SCRATCH / "backup.zip", "--overwrite", collection=None)
 
