@@ -3,6 +3,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from slangq.accounts.models import Collection, User
+from slangq.db.fields import OrderedJSONField
 
 
 class Queue(models.TextChoices):
@@ -33,7 +34,7 @@ class Job(models.Model):
     status = models.CharField(max_length=10, choices=JobStatus, default=JobStatus.QUEUED, db_index=True)
     step = models.PositiveSmallIntegerField(default=0, help_text="Counts from 1; 0 until planned.")
     queue = models.CharField(max_length=10, choices=Queue, default=Queue.DEFAULT)
-    result = models.JSONField(default=dict)
+    result = OrderedJSONField(default=dict)
     message = models.TextField(blank=True, help_text="Why the job is waiting, paused or failed.")
     is_abandoned = models.BooleanField(
         default=False, help_text="Its files are gone, so it cannot be resumed."

@@ -190,3 +190,14 @@ def test_the_command_cancels_and_resumes_with_progress(job, slangq, capsys):
     assert "Counting: counting (1/2) 0%" in capsys.readouterr().err
     with pytest.raises(CommandError, match="no job"):
         slangq("jobs", "resume", job.pk + 1)
+
+
+def test_a_result_keeps_the_order_that_it_was_written_in(job_of):
+    def step(work):
+        with work.commit():
+            work.tally(documents=3, usages=2, new=1)
+            work.record(last={"second": "é", "1st": None})
+
+    result = runner.wait_for(job_of(step)).result
+    assert list(result.items())[:3] == [("documents", 3), ("usages", 2), ("new", 1)]
+    assert list(result["last"].items()) == [("second", "é"), ("1st", None)]
