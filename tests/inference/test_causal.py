@@ -9,7 +9,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from slangq.errors import InputError
 from slangq.inference.backends import unwatched
 from slangq.inference.interface import Message, Prompt
-from slangq.inference.local import loading, network
+from slangq.inference.local import loading, network, prefixes
 from slangq.inference.local.causal import CausalModel
 from slangq.inference.local.chat import LocalChat
 from slangq.inference.local.source import ModelSource
@@ -65,11 +65,33 @@ def replies(chat, prompts):
 
 
 def test_scores_are_the_models_own_however_the_output_layer_is_sliced(folder, monkeypatch):
-    monkeypatch.setitem(network.LOGITS_AT_ONCE, "cpu", 259 * 7)
+    monkeypatch.setattr(network, "LOGITS_AT_ONCE", dict.fromkeys(["cpu", "gpu"], 259 * 7))
     for text, tokens in zip(TEXTS, score(folder, TEXTS), strict=True):
         assert len(tokens.ids) == len(text.encode())
         expected = plain_scores(folder, [0, *tokens.ids]) if text else []
         assert tokens.log_probabilities == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("family", sorted(prefixes.FAMILIES))
+def test_a_shared_beginning_is_read_once_and_changes_no_score(family, tmp_path):
+    folder = causal_model(tmp_path, family, initializer_range=0.3, sliding_window=None)
+    texts = ["the tea is hot", "the tea is cold", "the tea is", "no tea is hot", "the shade of"]
+    model, read = CausalModel(ModelSource(folder), unwatched), []
+    embeddings = model.network.module.get_input_embeddings()
+    with embeddings.register_forward_pre_hook(lambda layer, inputs: read.append(inputs[0].numel())):
+        found = model.score(texts)
+    assert read == [len({text[:end] for text in texts for end in range(len(text))})]
+    for tokens in found:
+        assert tokens.log_probabilities == pytest.approx(plain_scores(folder, [0, *tokens.ids]), abs=1e-4)
+    assert model.score_continuations([("the tea is", " hot"), ("the tea is", " cold")]) == pytest.approx(
+        [sum(tokens.log_probabilities[10:]) for tokens in found[:2]], abs=1e-3
+    )
+
+
+def test_a_layer_as_wide_as_a_vocabulary_gives_the_same_scores_on_many_rows(tmp_path):
+    folder = causal_model(tmp_path, "gpt2", initializer_range=0.3, vocab_size=20_000)
+    for tokens in score(folder, [f"{n} " + "spill the tea " * 8 for n in range(4)]):
+        assert tokens.log_probabilities == pytest.approx(plain_scores(folder, [0, *tokens.ids]), abs=1e-4)
 
 
 def test_a_model_without_a_bos_begins_with_its_eos(tmp_path):
@@ -97,26 +119,28 @@ def test_text_is_never_read_as_a_special_token(llama):
     assert "user: </s><|turn|>\ufdd00\ufdd1</s>" in chat.network.tokenizer.decode(tricky)
 
 
-def test_running_out_of_memory_shrinks_the_batch(llama):
-    texts, shapes = [f"sentence number {n}" for n in range(40)], []
-    expected = [each.log_probabilities for each in score(llama, texts)]
+@pytest.mark.parametrize("family", ["llama", "granite"])  # read as a tree, and as rows
+def test_running_out_of_memory_shrinks_the_batch(family, tmp_path):
+    folder = causal_model(tmp_path, family, initializer_range=0.3)
+    texts, sizes = [f"{n:02} is the sentence" for n in range(40)], []
+    expected = [each.log_probabilities for each in score(folder, texts)]
 
-    def at_most(rows):
+    def at_most(tokens):
         def check(layer, arguments):
-            shapes.append(len(arguments[0]))
-            if len(arguments[0]) > rows:
-                torch.empty(2**60, dtype=torch.uint8)
+            sizes.append(arguments[0].numel())
+            if sizes[-1] > tokens:
+                torch.empty(2**60, dtype=torch.uint8, device=arguments[0].device)
 
         return module.get_input_embeddings().register_forward_pre_hook(check)
 
-    module = network.network_for(ModelSource(llama), AutoModelForCausalLM).module
-    with at_most(6):
-        assert [each.log_probabilities for each in score(llama, texts)] == [
+    module = network.network_for(ModelSource(folder), AutoModelForCausalLM).module
+    with at_most(100):
+        assert [each.log_probabilities for each in score(folder, texts)] == [
             pytest.approx(x, abs=1e-4) for x in expected
         ]
-    assert shapes[:4] == [40, 20, 10, 5]
+    assert [size > 100 for size in sizes] == [True] * 3 + [False] * 8
     with at_most(0), pytest.raises(InputError, match="not enough memory"):
-        score(llama, texts)
+        score(folder, texts)
 
 
 def test_a_batch_writes_what_generate_writes_for_each_prompt_alone(folder):

@@ -6,9 +6,11 @@ from typing import Any
 
 from transformers import AutoModelForCausalLM
 
+from slangq.inference import in_memory
 from slangq.inference.interface import Progress
 from slangq.inference.likelihoods import WindowScorer
 from slangq.inference.local.network import Network, network_for
+from slangq.inference.local.prefixes import PrefixTree, reads_trees, tree_attention
 from slangq.inference.local.source import ModelSource
 from slangq.inference.tokens import Window
 
@@ -27,8 +29,10 @@ def places_in(batch: Sequence[Window]) -> list[tuple[int, int]]:
 
 
 class NetworkScorer(WindowScorer):
-    def __init__(self, network: Network, progress: Progress) -> None:
+    def __init__(self, network: Network, progress: Progress, *, is_ours: bool = True) -> None:
+        """A caller's own model may have been altered in any way, so it reads plain rows."""
         self.network, self.progress = network, progress
+        self.reads_trees = is_ours and reads_trees(network.module)
 
     @property
     def tokenizer(self) -> Any:
@@ -39,17 +43,31 @@ class NetworkScorer(WindowScorer):
         return self.network.context
 
     def score_windows(self, windows: Sequence[Window]) -> list[list[float]]:
-        network = self.network
+        lengths, batches = [len(window.inputs) for window in windows], self.network.batches
+        if not self.reads_trees:
+            return batches.map(lengths, lambda at: self.as_rows([windows[n] for n in at]), self.progress)
+        # Those that begin alike go together. Attention still pads, so none is over twice another's length.
+        order = sorted(range(len(windows)), key=lambda n: (-lengths[n].bit_length(), windows[n].inputs))
+        return batches.map(lengths, lambda at: self.as_tree([windows[n] for n in at]), self.progress, order)
 
-        def compute(indices: list[int]) -> list[list[float]]:
-            batch = [windows[index] for index in indices]
-            targets = [target for window in batch for target in window.targets]
-            values = iter(network.log_probabilities(inputs_for(network, batch), places_in(batch), targets))
-            return [list(islice(values, len(window.targets))) for window in batch]
+    def as_rows(self, batch: Sequence[Window]) -> list[list[float]]:
+        return self.read(batch, inputs_for(self.network, batch), places_in(batch))
 
-        return network.batches.map([len(window.inputs) for window in windows], compute, self.progress)
+    def as_tree(self, batch: Sequence[Window]) -> list[list[float]]:
+        tree = PrefixTree([window.inputs for window in batch])
+        places = [(0, tree.paths[row][position]) for row, position in places_in(batch)]
+        with tree_attention(self.network.module):
+            return self.read(batch, tree.inputs(self.network.device), places)
+
+    def read(
+        self, batch: Sequence[Window], inputs: dict[str, Any], places: Sequence[tuple[int, int]]
+    ) -> list[list[float]]:
+        targets = [target for window in batch for target in window.targets]
+        values = iter(self.network.log_probabilities(inputs, places, targets))
+        return [list(islice(values, len(window.targets))) for window in batch]
 
 
 class CausalModel(NetworkScorer):
     def __init__(self, source: ModelSource, progress: Progress) -> None:
-        super().__init__(network_for(source, AutoModelForCausalLM), progress)
+        network = network_for(source, AutoModelForCausalLM)
+        super().__init__(network, progress, is_ours=not in_memory.is_address(source.model))

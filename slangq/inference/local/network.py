@@ -1,7 +1,9 @@
 """A loaded model with its tokenizer, and the batching that every local backend shares."""
 
 import gc
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, chain
 from typing import Any
 
 import torch
@@ -20,28 +22,32 @@ TOKENS_AT_ONCE = {"cpu": 768, "gpu": 16_384}
 LOGITS_AT_ONCE = {"cpu": 40_000_000, "gpu": 500_000_000}
 
 
+type Compute[Result] = Callable[[list[int]], Sequence[Result]]  # is given the indices of a batch's rows
+
+
 class Batches:
-    """Runs rows in batches of similar length. Running out of memory halves the size, for good."""
+    """Runs rows in batches. Running out of memory halves the size, for good."""
 
     def __init__(self, size: int, most_rows: int | None = None) -> None:
         self.tokens, self.most_rows = size, most_rows or size
 
     def run[Result](
-        self, lengths: Sequence[int], compute: Callable[[list[int]], Sequence[Result]], progress: Progress
+        self, lengths: Sequence[int], compute: Compute[Result], progress: Progress, order: Sequence[int] = ()
     ) -> Iterator[list[tuple[int, Result]]]:
-        """`compute` is given the indices of a batch's rows."""
-        order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+        """Rows of similar length go together, to be padded. A caller that does not pad gives an `order`."""
+        queue = order or sorted(range(len(lengths)), key=lambda index: -lengths[index])
         start, done, total = 0, 0, max(sum(lengths), 1)
-        while start < len(order):
-            longest = max(lengths[order[start]], 1)
-            batch = order[start : start + min(max(self.tokens // longest, 1), self.most_rows)]
+        while start < len(queue):
+            coming = queue[start : start + self.most_rows]
+            sizes = list(accumulate(lengths[index if order else coming[0]] for index in coming))
+            batch = list(coming[: max(bisect_right(sizes, self.tokens), 1)])
             if (results := attempt(compute, batch)) is None:
                 if len(batch) == 1:
                     raise InputError(
-                        f"There is not enough memory for this model to read {longest:,} tokens. "
+                        f"There is not enough memory for this model to read {sizes[0]:,} tokens. "
                         "Choose a smaller model, or set its precision to bfloat16."
                     )
-                self.tokens = len(batch) * longest // 2
+                self.tokens = sizes[len(batch) - 1] // 2
                 gc.collect()
                 continue
             start, done = start + len(batch), done + sum(lengths[index] for index in batch)
@@ -49,15 +55,13 @@ class Batches:
             progress(done / total)
 
     def map[Result](
-        self, lengths: Sequence[int], compute: Callable[[list[int]], Sequence[Result]], progress: Progress
+        self, lengths: Sequence[int], compute: Compute[Result], progress: Progress, order: Sequence[int] = ()
     ) -> list[Result]:
-        results = {index: each for batch in self.run(lengths, compute, progress) for index, each in batch}
+        results = dict(chain.from_iterable(self.run(lengths, compute, progress, order)))
         return [results[index] for index in range(len(lengths))]
 
 
-def attempt[Result](
-    compute: Callable[[list[int]], Sequence[Result]], batch: list[int]
-) -> Sequence[Result] | None:
+def attempt[Result](compute: Compute[Result], batch: list[int]) -> Sequence[Result] | None:
     try:
         with torch.inference_mode():
             return compute(batch)
@@ -132,13 +136,18 @@ class Network:
     def log_probabilities(
         self, inputs: dict[str, Any], places: Sequence[tuple[int, int]], targets: Ids
     ) -> list[float]:
-        found: list[float] = []
-        for logits in self.logits_at(inputs, places):
-            wanted = self.tensor(targets[len(found) : len(found) + len(logits)])
-            chosen, top = logits.gather(1, wanted[:, None])[:, 0], logits.amax(1)
+        """Of each target at its place. Several may share a place, whose logits are worked out once."""
+        numbers = {place: number for number, place in enumerate(dict.fromkeys(places))}
+        rows, wanted = self.tensor([numbers[place] for place in places]), self.tensor(targets)
+        found = torch.empty(len(places), device=self.device)
+        for logits in self.logits_at(inputs, list(numbers)):
+            here = (rows >= 0) & (rows < len(logits))
+            chosen, top = logits[rows[here], wanted[here]], logits.amax(1)
             # In place: a second array of this size would cost more than the arithmetic.
-            found += (chosen - top - logits.sub_(top[:, None]).exp_().sum(1).log()).tolist()
-        return found
+            total = logits.sub_(top[:, None]).exp_().sum(1).log()
+            found[here] = chosen - top[rows[here]] - total[rows[here]]
+            rows -= len(logits)
+        return found.tolist()
 
 
 def network_for(source: ModelSource, auto_class: Any, **options: Any) -> Network:
