@@ -19,7 +19,7 @@ from evaluation.models.runs import Run, Study
 from evaluation.protocol.tables import Table
 from evaluation.results.overviews import study_tables
 from evaluation.results.samples import prompts_for_elsewhere
-from evaluation.runs import access, checks, forecasts, launching, planning
+from evaluation.runs import access, checks, forecasts, launching, requests
 from evaluation.runs.uploads import uploaded
 from evaluation.workflows.deleting import delete_study
 from slangq.accounts.models import User
@@ -54,7 +54,7 @@ class CollectionStudyViewSet(mixins.ListModelMixin, CollectionViewSet):
         return studies_with_runs(self.user).filter(pk__in=self.collection.runs.values("study"))
 
     @contextmanager
-    def wanted(self) -> Iterator[planning.Request]:
+    def wanted(self) -> Iterator[requests.Request]:
         fields = self.parsed(LaunchSerializer)
         named = [name.partition("@") for name in fields.pop("releases")]
         releases = [
@@ -62,8 +62,8 @@ class CollectionStudyViewSet(mixins.ListModelMixin, CollectionViewSet):
             for slug, _, version in named
         ]
         with uploaded(fields.pop("file", None), fields.pop("replies", None)) as (file, replies):
-            request = planning.Request(collection=self.collection, file=file, replies=replies, **fields)
-            yield planning.on_releases(request, releases or [(self.collection, None)], self.user)
+            request = requests.Request(collection=self.collection, file=file, replies=replies, **fields)
+            yield requests.on_releases(request, releases or [(self.collection, None)], self.user)
 
     @extend_schema(request=LaunchSerializer, responses={202: StudySerializer})
     def create(self, request: Request, **kwargs: Any) -> Response:

@@ -12,7 +12,8 @@ from django.http import Http404, StreamingHttpResponse
 from evaluation.models.runs import Run, StoredSample
 from evaluation.protocol.data import Sample
 from evaluation.runs import access, store
-from evaluation.runs.planning import OnNote, Request, plan, unheard
+from evaluation.runs.planning import OnNote, plan, unheard
+from evaluation.runs.requests import Request
 from slangq.accounts.models import User
 from slangq.errors import InputError
 from slangq.tables import csv_chunks, jsonl_chunks

@@ -6,7 +6,8 @@ from statistics import fmean
 
 from evaluation.protocol.task import Chat, Compute
 from evaluation.runs.context import SampleSet, messages_of
-from evaluation.runs.planning import Planned, Request, plan
+from evaluation.runs.planning import Planned, plan
+from evaluation.runs.requests import Request
 from slangq.accounts.models import User
 from slangq.inference.ledger import tokens_in, tokens_sent
 from slangq.inference.models import Profile

@@ -15,7 +15,8 @@ from evaluation.protocol.params import Scoring
 from evaluation.runs import access, checkpoints, drafts, provenance
 from evaluation.runs.context import RunContext, settings_of
 from evaluation.runs.jobs import EVALUATION
-from evaluation.runs.planning import Request, check_cap, helpers_for, plan, require_prices
+from evaluation.runs.planning import check_cap, helpers_for, plan, require_prices
+from evaluation.runs.requests import Request
 from evaluation.runs.stages import stages_of
 from slangq.accounts.models import User
 from slangq.errors import InputError

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from evaluation.runs import launching, planning
+from evaluation.runs import launching, requests
 from evaluation.runs.outcomes import require_figures
 from evaluation.scripting.data import as_file
 from evaluation.scripting.results import Evaluation, evaluation_of
@@ -40,7 +40,7 @@ def run_study(
         pairs = (f"{name}={','.join(listed(headings))}" for name, headings in settings["columns"].items())
         settings["columns"] = " | ".join(pairs)
     with ExitStack() as stack:
-        request = planning.request_for(
+        request = requests.request_for(
             task,
             [collection_named(name) for name in listed(collection)],
             release,

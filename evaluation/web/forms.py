@@ -11,7 +11,7 @@ from evaluation.models.runs import Run
 from evaluation.protocol.params import Helper, Params, Scoring
 from evaluation.results import samples
 from evaluation.runs.access import EVALUATORS
-from evaluation.runs.planning import Request, default_settings
+from evaluation.runs.requests import Request, default_settings
 from evaluation.runs.uploads import uploaded
 from evaluation.web.settings_fields import fields_for
 from slangq.accounts.models import Collection, User

@@ -23,7 +23,7 @@ from evaluation.results import samples as sample_results
 from evaluation.results.overviews import listed, run_tables, study_tables
 from evaluation.review.findings import review_tables
 from evaluation.review.opening import MAX_REPLIES, open_review
-from evaluation.runs import checks, forecasts, launching, planning
+from evaluation.runs import checks, forecasts, launching, requests
 from evaluation.runs.outcomes import summary_of
 from evaluation.workflows.deleting import delete_study
 from slangq.management.base import AsJson, CollectionName
@@ -54,9 +54,9 @@ class Command(EvaluationCommand):
 
     def wanted(
         self, name: str, collections: list[str] | None, version: int | None, **fields: Any
-    ) -> planning.Request:
+    ) -> requests.Request:
         found = [self.collection(each) for each in collections or []]
-        return planning.request_for(name, found, version, self.user, **fields)
+        return requests.request_for(name, found, version, self.user, **fields)
 
     @command()
     def run(
@@ -235,7 +235,7 @@ class Command(EvaluationCommand):
         as_json: AsJson = False,
     ) -> None:
         """Rank a release's finished runs."""
-        found = planning.release_of(self.collection(collection), self.user, release)
+        found = requests.release_of(self.collection(collection), self.user, release)
         if publish is not None:
             self.say(f"Runs on the public page: {leaderboards.publish(found, publish, by=self.user)}")
         self.show_tables(leaderboards.leaderboard(self.user, found), as_json, out)
