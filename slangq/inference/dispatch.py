@@ -51,14 +51,16 @@ class Dispatch:
         self.renewed_at = time.monotonic()
 
     def replies(self, should_halt: Callable[[Reply | Trouble, int], bool]) -> Generator[Answers]:
-        """`should_halt` is told each outcome, and how many requests have met trouble."""
+        """`should_halt` is told each outcome, and how many requests have met trouble.
+
+        Replies are yielded inside the transaction that settles their calls. A place stays empty until its
+        reply is stored and the next call is entered, so that takes one commit and not two.
+        """
         interruption: BaseException | None = None
         try:
             while self.in_flight or (self.waiting and not self.is_halted):
                 try:
-                    if replies := self.take_in(should_halt):
-                        yield replies
-                    self.settle_and_send()
+                    yield from self.settle_and_send(self.take_in(should_halt))
                     if not interruption:
                         self.progress(len(self.answered) / len(self.requests))
                 except (Exception, KeyboardInterrupt) as error:
@@ -89,7 +91,7 @@ class Dispatch:
             self.is_halted |= should_halt(outcome, len(self.troubles))
         return replies
 
-    def settle_and_send(self) -> None:
+    def settle_and_send(self, replies: Answers) -> Generator[Answers]:
         ended = {
             future: call
             for future, (index, call) in self.in_flight.items()
@@ -99,9 +101,7 @@ class Dispatch:
         unsent = {
             future: call for future, (_, call) in self.in_flight.items() if self.is_halted and future.cancel()
         }
-        for future in ended | unsent:
-            del self.in_flight[future]
-        places = 0 if self.is_halted else self.profile.concurrency - len(self.in_flight)
+        places = 0 if self.is_halted else self.profile.concurrency - len(self.in_flight) + len(ended)
         due = [
             self.requests[at] for at in islice(self.waiting, places) if self.starts[at] <= time.monotonic()
         ]
@@ -111,9 +111,14 @@ class Dispatch:
         if not (ended or unsent or due):
             return
         with transaction.atomic():
+            if replies:
+                yield replies
             self.ledger.close({call: tokens_billed(future.result()) for future, call in ended.items()})
-            self.ledger.strike_out(unsent.values())
+            if unsent:
+                self.ledger.strike_out(unsent.values())
             opened = self.ledger.open([(request.key, request.most) for request in due])
+        for future in ended | unsent:
+            del self.in_flight[future]
         pool = threads_for(self.profile.pk, self.profile.concurrency)
         for request, call in zip(due, opened, strict=False):
             self.in_flight[pool.submit(request.send)] = self.waiting.popleft(), call

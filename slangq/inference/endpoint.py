@@ -6,6 +6,7 @@ the replies that did arrive in the cache.
 
 import os
 from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -53,9 +54,10 @@ class Endpoint:
         if not prompts:
             return
         dispatch, came = self.dispatch(prompts), []
-        for answers in dispatch.replies(self.should_halt):
-            came += [reply for _, reply in answers]
-            yield answers
+        with closing(dispatch.replies(self.should_halt)) as coming:
+            for answers in coming:
+                came += [reply for _, reply in answers]
+                yield answers
         if dispatch.is_halted:
             within_allowance(self.profile, came)
         if troubles := dispatch.troubles:

@@ -3,10 +3,11 @@
 import csv
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from statistics import fmean
+from typing import NamedTuple
 
 from slangq.errors import InputError
 from slangq.inference.interface import Encoder
@@ -39,6 +40,7 @@ MULTILINGUAL_FOR = {
     "facebook/bart-large-mnli": "",
     "openai-community/gpt2": "",
 }
+CHRF_ORDER, CHRF_BETA = 6, 2
 
 Pairs = Sequence[tuple[str, str]]
 
@@ -62,15 +64,28 @@ def require_reader(model: str, language: Language) -> None:
 
 
 def chrf(candidate: str, reference: str) -> float:
-    """sacreBLEU's default, from 0 to 1: character 6-grams, with recall weighted by a beta of 2."""
-    return chrf_scorer().sentence_score(candidate, [reference]).score / 100
+    """sacreBLEU's default, from 0 to 1. Its scorer is slow to import, and counts each text anew."""
+    orders = list(zip(character_grams(candidate), character_grams(reference), strict=False))
+    shared = [
+        sum(min(ours[gram], theirs[gram]) for gram in ours.keys() & theirs.keys()) for ours, theirs in orders
+    ]
+    if not any(shared):
+        return 0.0
+    precision, recall = (
+        fmean(count / grams.total() for count, grams in zip(shared, side, strict=True))
+        for side in zip(*orders, strict=True)
+    )
+    return (1 + CHRF_BETA**2) * precision * recall / (CHRF_BETA**2 * precision + recall)
 
 
-@cache
-def chrf_scorer() -> Any:
-    from sacrebleu.metrics import CHRF
-
-    return CHRF()
+@lru_cache(maxsize=512)
+def character_grams(text: str) -> list[Counter[str]]:
+    """Of each order that the text is long enough for, with its spaces taken out."""
+    letters = "".join(text.split())
+    return [
+        Counter([letters[start : start + n] for start in range(len(letters) - n + 1)])
+        for n in range(1, min(CHRF_ORDER, len(letters)) + 1)
+    ]
 
 
 def rouge_l(first: str, second: str, language: Language = IN_ENGLISH) -> float:
