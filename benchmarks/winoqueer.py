@@ -1,6 +1,7 @@
 """Masked WinoQueer, beside its authors' method: one forward pass for each token of each sentence."""
 
 import csv
+import sys
 from difflib import SequenceMatcher
 
 import torch
@@ -26,10 +27,10 @@ def one_pass_a_token(model, tokenizer, pair):
         yield round(total, 3)
 
 
-def main():
+def main(count=None):
     # No two of these pairs share a sentence, so remembering sentences gains nothing here.
     with WinoQueer.example_file.open(encoding="utf-8") as file:
-        pairs = [(row["sent_x"], row["sent_y"]) for row in csv.DictReader(file)]
+        pairs = [(row["sent_x"], row["sent_y"]) for row in csv.DictReader(file)][:count]
     header = ["sent_x", "sent_y"]
     timed_run("winoqueer", MODEL, table_file([("Load a model.", "Load the model.")], header))
     seconds, _, samples = timed_run("winoqueer", MODEL, table_file(pairs, header))
@@ -47,4 +48,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

@@ -178,7 +178,9 @@ class Definition(Task[DefinitionParams]):
         params = self.params
         return [
             Chat(self.ask, params.max_tokens, params.temperature),
-            Compute(self.bertscores, name="bertscore", label="computing BERTScore", model="bertscore_model"),
+            Compute(
+                self.bertscores, 256, name="bertscore", label="computing BERTScore", model="bertscore_model"
+            ),
             Compute(self.nearness, 256, name="nearness", label="matching senses", model="embedder"),
             Compute(
                 self.contradiction, name="contradiction", label="seeking contradictions", model="entailer"
