@@ -24,11 +24,13 @@ def job_page(
     context_for: Callable[[HttpRequest, Collection], Context] | None = None,
 ) -> View:
     """A form that leads to the job's page. An operation with a `path` gets a box for one table."""
-    takes_file = upload_of(start) == "file"
+    declared, takes_file = options_of(start), upload_of(start) == "file"
+    required = [name for name, field in declared.model_fields.items() if field.is_required()]
 
     @collection_view(Role.CURATOR)
     def page(request: HttpRequest, collection: Collection) -> HttpResponse:
-        form = options_form(options_of(start), request, collection, extra=table_field() if takes_file else {})
+        form = options_form(declared, request, collection, extra=table_field() if takes_file else {})
+        form.order_fields(["file", *required])
         if form.is_valid():
             files = [form.cleaned_data["file"]] if takes_file else []
             with errors_on(form), kept(files, for_a_job=True) as paths:

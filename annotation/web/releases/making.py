@@ -7,15 +7,15 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation.releases import building, corrections, credit, publishing
-from annotation.releases.adoption import AdoptionOptions, start_adoption
+from annotation.releases.adoption import start_adoption
 from annotation.releases.browsing import release_at
 from annotation.releases.statistics import tier_counts
 from annotation.rules.gate import EXPLANATIONS, Policy
-from annotation.visibility import log_shown, usages_for
+from annotation.visibility import shown_usages
 from slangq.accounts.models import Collection, Role
-from slangq.jobs.uploads import keep_upload
 from slangq.web.forms import errors_on
-from slangq.web.option_forms import options_form, table_field
+from slangq.web.operations import job_page
+from slangq.web.option_forms import options_form
 from slangq.web.views import collection_view, paginate, signed_in
 
 
@@ -37,8 +37,7 @@ def preview(request: HttpRequest, collection: Collection) -> HttpResponse:
         request.GET.get("reason", ""),
     )
     page = paginate(request, found.usages(reason) if reason else [])
-    usages = usages_for(user).select_related("sentence", "term").in_bulk(list(page))
-    log_shown(user, [usage.sentence_id for usage in usages.values()], "preview")
+    usages = shown_usages(user, list(page), "preview")
     context = {
         "form": form,
         "policy": policy,
@@ -53,14 +52,7 @@ def preview(request: HttpRequest, collection: Collection) -> HttpResponse:
     return render(request, "releases/preview.html", context)
 
 
-@collection_view(Role.CURATOR)
-def adopt(request: HttpRequest, collection: Collection) -> HttpResponse:
-    form = options_form(AdoptionOptions, request, collection, extra=table_field())
-    form.order_fields(["file", "tier"])  # the two that have to be given
-    if form.is_valid():
-        path = keep_upload(form.cleaned_data["file"])
-        return redirect(start_adoption(collection, path, form.options, by=signed_in(request)))
-    return render(request, "releases/adopt.html", {"form": form})
+adopt = job_page(start_adoption, "releases/adopt.html")
 
 
 @collection_view(Role.CURATOR)
