@@ -7,25 +7,40 @@ back whole.
 from collections.abc import Callable, Iterator
 from datetime import UTC, date
 from functools import partial
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from django.db import transaction
+from django.forms import model_to_dict
 from django.utils import timezone
 
 from annotation.models.access import AccessDecision, AccessRequest
 from annotation.releases import ledger
 from slangq.accounts import audit
 from slangq.accounts.credentials import command_line_user
-from slangq.accounts.models import ApiToken, AuditEntry, Collection, Invitation, Membership, User
+from slangq.accounts.models import (
+    ApiToken,
+    AuditEntry,
+    Authenticator,
+    Collection,
+    Invitation,
+    Membership,
+    User,
+)
 from slangq.backup.carried_over import CarriedOver
 from slangq.inference.models import Clearance
+
+
+class WaysIn(TypedDict):
+    password: str  # hashed
+    email: str  # to which a password reset goes
+    authenticator: dict[str, Any] | None
 
 
 class Access(TypedDict):
     log: list[float]  # when each entry of the audit log was made
     holders: list[str]  # accounts and collections
     rights: list[str]
-    passwords: dict[str, str]  # hashed
+    ways_in: dict[str, WaysIn]
     grants: dict[str, str]  # the last day of each
 
 
@@ -80,13 +95,26 @@ def rights() -> Iterator[Right]:
         yield holders, f"grant {grant.release.version}", partial(revoke, grant)
 
 
+def ways_into(user: User) -> WaysIn:
+    app = getattr(user, "authenticator", None)
+    codes = model_to_dict(app, ["secret", "last_period", "spare_digests"]) if app else None
+    return {"password": user.password, "email": user.email, "authenticator": codes}
+
+
+def set_ways_into(user: User, ways: WaysIn) -> None:
+    User.objects.filter(pk=user.pk).update(password=ways["password"], email=ways["email"])
+    Authenticator.objects.filter(user=user).delete()
+    if codes := ways["authenticator"]:
+        Authenticator.objects.create(user=user, **codes)
+
+
 def note_access() -> Access:
-    users = list(User.objects.all())
+    users = list(User.objects.select_related("authenticator"))
     return {
         "log": [at.timestamp() for at in AuditEntry.objects.values_list("at", flat=True)],
         "holders": [*map(name_of, users), *map(name_of, Collection.objects.all())],
         "rights": [key_of(holders, what) for holders, what, _ in rights()],
-        "passwords": {name_of(user): user.password for user in users},
+        "ways_in": {name_of(user): ways_into(user) for user in users},
         "grants": {grant_key(grant): str(grant.granted_until) for grant in grants()},
     }
 
@@ -110,9 +138,9 @@ def end_access_again(noted: Access) -> int:
             AccessRequest.objects.filter(pk=grant.pk, granted_until__gt=shortened).update(
                 granted_until=shortened
             )
-    for user in User.objects.all():
-        if (password := noted["passwords"].get(name_of(user), user.password)) != user.password:
-            User.objects.filter(pk=user.pk).update(password=password)
+    for user in User.objects.select_related("authenticator"):
+        if (ways := noted["ways_in"].get(name_of(user))) and ways != ways_into(user):
+            set_ways_into(user, ways)
     if ended:
         audit.record(command_line_user(), None, "restore.access-ended", f"{len(ended)} rights")
     return len(ended)

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+import unicodedata
 
 import pyotp
 from django.db import transaction
@@ -33,7 +34,8 @@ def set_up_address(user: User, secret: str) -> str:
 
 
 def bare(code: str) -> str:
-    return "".join(filter(str.isalnum, code)).lower()
+    """An Arabic or a Hindi keyboard may type its own digits."""
+    return "".join(str(unicodedata.decimal(each, each)) for each in code if each.isalnum()).lower()
 
 
 def period_of(code: str, secret: str) -> int:

@@ -38,7 +38,8 @@ def signs_in_with(code):
 
 def test_codes_are_those_of_rfc_6238(monkeypatch):
     monkeypatch.setattr(time, "time", lambda: 59)
-    assert two_step.period_of("287 082", "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ") == 1
+    for code in ("287 082", "٢٨٧٠٨٢", "२८७०८२"):
+        assert two_step.period_of(code, "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ") == 1
 
 
 def test_it_turns_on_only_with_a_right_code(pages, robin):

@@ -10,17 +10,22 @@ from annotation.models.access import AccessRequest
 from annotation.workflows.restored_access import end_access_again, note_access
 from slangq.accounts import audit
 from slangq.accounts.credentials import issue_token
-from slangq.accounts.models import ApiToken, AuditEntry, Invitation, Membership, User
+from slangq.accounts.models import ApiToken, AuditEntry, Authenticator, Invitation, Membership, User
 from slangq.inference.models import Clearance
 from tests import factories
 
 NEXT_YEAR = timezone.now() + timedelta(days=365)
 
 
+def turn_on_codes(user):
+    Authenticator.objects.create(user=user, secret="SECRET", last_period=1, spare_digests=["digest"])
+
+
 @pytest.fixture(autouse=True)
 def _site(collection, curator, annotator, researcher, administrator):
     factories.access_request(factories.release(collection), researcher, NEXT_YEAR.date())
     issue_token(researcher, "laptop")
+    turn_on_codes(researcher)
     collection.invitations.create(role="curator", ends_at=NEXT_YEAR)
     collection.clearances.create(profile=factories.profile(), tier="internal")
     audit.record(curator, collection, "role.granted", annotator)
@@ -29,6 +34,8 @@ def _site(collection, curator, annotator, researcher, administrator):
 def standing():
     return [
         list(User.objects.people().order_by("pk").values_list("is_active", "is_superuser", "password")),
+        list(User.objects.people().order_by("pk").values_list("email")),
+        list(Authenticator.objects.order_by("user").values_list("user", "secret", "spare_digests")),
         list(Membership.objects.order_by("pk").values_list("user", "role")),
         list(AccessRequest.objects.in_force().values_list("granted_until")),
         [ApiToken.objects.count(), Invitation.objects.open().count(), Clearance.objects.count()],
@@ -53,6 +60,10 @@ CHANGES = {
     "account": lambda: User.objects.filter(memberships__role="annotator").update(is_active=False),
     "administrator": lambda: User.objects.update(is_superuser=False),
     "password": lambda: User.objects.update(password="another hash"),
+    "address": lambda: User.objects.update(email="new@example.org"),
+    "two-step on": lambda: turn_on_codes(User.objects.get(memberships__role="annotator")),
+    "two-step off": lambda: Authenticator.objects.all().delete(),
+    "spare code": lambda: Authenticator.objects.update(spare_digests=[]),
     "token": lambda: ApiToken.objects.all().delete(),
     "invitation": lambda: Invitation.objects.update(ends_at=timezone.now()),
     "clearance": lambda: Clearance.objects.all().delete(),
