@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -17,7 +18,9 @@ from slangq.errors import InputError
 
 # Another process takes about a second to start, which a small job would only wait for.
 SECONDS_ALONE = 0.3
-TASKS_PER_PROCESS = 4  # handed over ahead, so that none has to wait for this one
+# A thread takes in each result 64 kB at a time, and waits this long for the interpreter's lock after each.
+# At Python's 5 ms, a large result would take longer to arrive than to make.
+SWITCH_SECONDS = 0.0001
 
 own_tool: Any  # in each of the other processes
 
@@ -48,6 +51,7 @@ class Cores[Tool]:
     A task is called with `tool`, of which each process gets a copy. Neither may need Django to be set up.
     """
 
+    tasks_per_process = 4  # handed over ahead, so that none has to wait for this one
     # This process works on while the others start, and keeps its results until theirs are in.
     max_results_waiting = 200
     if_one_dies = "A process died, perhaps for lack of memory. Free some, and try again."
@@ -59,6 +63,7 @@ class Cores[Tool]:
         self.others = min(most or loky.cpu_count(), loky.cpu_count()) - 1
         self.started_at = time.monotonic()
         self.pool: Any = None
+        self.usual_switch = sys.getswitchinterval()
 
     def __enter__(self) -> Self:
         return self
@@ -66,12 +71,13 @@ class Cores[Tool]:
     def __exit__(self, *error: object) -> None:
         if self.pool:
             self.pool.shutdown(kill_workers=True)
+            sys.setswitchinterval(self.usual_switch)
 
     def results[Result](self, tasks: Iterable[Callable[[Tool], Result]]) -> Iterator[Result]:
         waiting: deque[Future[Result]] = deque()
         try:
             for task in tasks:
-                is_free = sum(not each.done() for each in waiting) < self.others * TASKS_PER_PROCESS
+                is_free = sum(not each.done() for each in waiting) < self.others * self.tasks_per_process
                 is_shared = is_free and time.monotonic() - self.started_at >= SECONDS_ALONE
                 waiting.append(self.hand_over(task) if is_shared else self.do_here(task))
                 while waiting and (waiting[0].done() or len(waiting) > self.max_results_waiting):
@@ -86,6 +92,7 @@ class Cores[Tool]:
         self.pool = self.pool or loky.ProcessPoolExecutor(
             self.others, initializer=settle_in, initargs=(pickle.dumps(self.tool), os.getpid())
         )
+        sys.setswitchinterval(SWITCH_SECONDS)
         return self.pool.submit(run, task)
 
     def do_here[Result](self, task: Callable[[Tool], Result]) -> Future[Result]:

@@ -49,7 +49,7 @@ def test_several_cores_and_chunks_give_what_one_does(curator, tmp_path, monkeypa
         write_dump(chance, tmp_path / f"{name}.jsonl", count)
     monkeypatch.setattr("loky.cpu_count", lambda: 3)
     monkeypatch.setattr(cores, "SECONDS_ALONE", 0)
-    monkeypatch.setattr(cores, "TASKS_PER_PROCESS", 1)
+    monkeypatch.setattr(cores.Cores, "tasks_per_process", 1)
     for most, chunk_bytes in [(1, 10**9), (None, 4 * 10**6)]:
         monkeypatch.setattr(jobs, "MAX_CHUNK_BYTES", chunk_bytes)
         collection = factories.collection(f"with-{most}".lower())

@@ -57,7 +57,8 @@ class SplitWriter:
 
 
 class ExportCores(Cores[Encoder]):
-    max_results_waiting = 12  # each is some 10 MB
+    tasks_per_process = 2  # each is long, and this process would end up waiting for the last few
+    max_results_waiting = 8  # each is some 10 MB
 
 
 def write_items(user: Visitor, release: Release, tier: str, files: ExportFiles) -> list[dict[str, int]]:
