@@ -6,7 +6,6 @@ from functools import cache
 from typing import Any
 
 import orjson
-from django.db.models import Q
 
 from annotation.labelling.consensus.evidence import by_item, newest_verdicts, one_vote_each
 from annotation.labelling.consensus.labels import LabelRole, LabelTable
@@ -31,7 +30,7 @@ class OwnAnswers:
     def __init__(self, collection: Collection, table: LabelTable, taken: Many[str]) -> None:
         self.table, self.questions = table, list[ReleasedQuestion]()
         known = [each for each in known_questions(collection) if each.kind != Kind.TEXT]
-        verdicts = newest_verdicts(Q(usage__collection=collection)) if known else {}
+        verdicts = newest_verdicts(collection) if known else {}
         self.verdicts = {usage: table.vote_of(verdict.values) for usage, verdict in verdicts.items()}
         answered = {name for vote in (*table.votes, *self.verdicts.values()) for name, _ in vote.others}
         for question in (each for each in known if each.name in answered):

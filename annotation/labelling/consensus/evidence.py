@@ -77,17 +77,17 @@ def with_stand_ins(table: LabelTable, among: Mask) -> tuple[Numbers, Numbers]:
     return items, items[firsts]
 
 
-def about_usages_in(collection: Collection) -> Q:
-    """For verdicts and flags, which are far fewer than the usages."""
-    return Q(only_checked("usage__collection", [collection.pk]))
+def about(collection: Collection, usages: QuerySet[Usage] | None = None) -> Q:
+    """For verdicts and flags, which are far fewer than a collection's usages."""
+    return Q(only_checked("usage__collection", [collection.pk])) if usages is None else Q(usage__in=usages)
 
 
-def verdicts_in(collection: Collection) -> QuerySet[Verdict]:
-    return Verdict.objects.filter(about_usages_in(collection))
+def verdicts_in(collection: Collection, usages: QuerySet[Usage] | None = None) -> QuerySet[Verdict]:
+    return Verdict.objects.filter(about(collection, usages))
 
 
-def newest_verdicts(about: Q) -> dict[int, Verdict]:
-    return {verdict.usage_id: verdict for verdict in Verdict.objects.filter(about)}
+def newest_verdicts(collection: Collection, usages: QuerySet[Usage] | None = None) -> dict[int, Verdict]:
+    return {verdict.usage_id: verdict for verdict in verdicts_in(collection, usages)}
 
 
 def load_evidence(
@@ -95,11 +95,11 @@ def load_evidence(
 ) -> dict[int, Evidence]:
     """Of each usage with a vote, a verdict or a flag: among `usages`, or in the whole collection."""
     table = table or LabelTable.of_usages(collection, usages)
-    about = about_usages_in(collection) if usages is None else Q(usage__in=usages)
-    verdicts = newest_verdicts(about)
+    verdicts = newest_verdicts(collection, usages)
     evidence = evidence_in(table, {answer for verdict in verdicts.values() for answer in verdict.seen})
     for usage, verdict in verdicts.items():
         evidence[usage] = evidence.get(usage, Evidence())._replace(verdict=table.vote_of(verdict.values))
-    for usage in Item.objects.filter(about, is_flagged=True).values_list("usage", flat=True):
+    flagged = Item.objects.filter(about(collection, usages), is_flagged=True)
+    for usage in flagged.values_list("usage", flat=True):
         evidence[usage] = evidence.get(usage, Evidence())._replace(is_flagged=True)
     return evidence

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from annotation.labelling.files.cells import NO_ANSWER, folded, quoted, spelt_once, word, yes_or_no
@@ -77,6 +77,11 @@ class AnswerReader:
         return next(
             (spellings[each] for each in said if each in spellings), "" if said[0] in NO_ANSWER else None
         )
+
+    def own_answers(self, cells: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+        """Those to the collection's own questions, among `cells` by question."""
+        answers = ((name, self.own_answer(name, cells[name])) for name in self.questions if name in cells)
+        return tuple(pair for pair in answers if pair[1])
 
     def read_own_answer(self, name: str, cell: str) -> str:
         question = self.questions[name]

@@ -6,7 +6,6 @@ from functools import cache
 from itertools import count
 from typing import Any, Literal
 
-from django.db.models import Q
 from pydantic import Field
 
 from annotation.corpus.rights import barring_sources
@@ -92,7 +91,7 @@ class LabelRecords:
             for number, (pk, round) in enumerate(self.table.rounds.items(), 1)
         }
         self.flagged = Item.objects.filter(round__in=self.rounds, is_flagged=True)
-        self.verdicts = newest_verdicts(Q(usage__collection=collection))
+        self.verdicts = newest_verdicts(collection)
         self.details = details_in(collection)
         self.by_usage: dict[int, list[Record]] = defaultdict(list)
         self.add_labels()

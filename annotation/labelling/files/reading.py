@@ -129,11 +129,7 @@ def checked(row: Row, given: Said, layout: AnswerLayout, has_details: bool) -> F
     sense, harm, in_group = answers_of(
         answers.get("sense", ""), answers.get("harm", ""), answers.get("in_group", "")
     )
-    own = tuple(
-        (name, answer)
-        for name in reader.questions
-        if name in answers and (answer := reader.own_answer(name, answers[name]))
-    )
+    own = reader.own_answers(answers) if reader.questions else ()
     further = own + layout.further.answers(given.cells)
     details = details_of(row, who) if has_details or who == ADJUDICATION else NO_DETAILS
     label = FileLabel(

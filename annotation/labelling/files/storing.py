@@ -8,8 +8,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from django.db.models import Q
-
 from annotation.labelling.consensus.evidence import newest_verdicts
 from annotation.labelling.consensus.labels import Label, LabelTable, role_of
 from annotation.labelling.files.cells import folded
@@ -215,7 +213,7 @@ class LabelWriter:
 
     def unknown_verdicts(self, verdicts: list[ResolvedLabel]) -> Iterator[ResolvedLabel]:
         """An old export must not undo a newer verdict, so only "harmful" replaces one."""
-        standing = newest_verdicts(Q(usage__collection=self.collection))
+        standing = newest_verdicts(self.collection)
         for label in verdicts:
             earlier = standing.get(label.usage)
             if self.nature_of(label.given) == Annotator.Nature.MODEL:

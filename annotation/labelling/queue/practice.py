@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotation.corpus.rights import barred_usages
 from annotation.labelling.consensus.decisions import decide, labelled_in
@@ -50,7 +50,7 @@ def references(
         return []
     evidence, decisions = load_evidence(collection), decide(collection)
     barred = barred_usages(labelled_in(collection))
-    newest = newest_verdicts(Q(usage__collection=collection))
+    newest = newest_verdicts(collection)
     feedback = {usage: verdict.reason for usage, verdict in newest.items() if verdict.is_example}
     pool = [
         usage
