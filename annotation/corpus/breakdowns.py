@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet, TextField
+from django.db.models import Count, F, QuerySet, TextField
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, Left
 
-from annotation.models.corpus import Usage
+from annotation.models.corpus import ON_SHORT_LIST, Usage
 from slangq.errors import InputError
 
 BUILT_IN: dict[str, Any] = {
@@ -43,7 +43,7 @@ def breakdown(usages: QuerySet[Usage], by: str) -> Breakdown:
         raise InputError(
             f"No usage has a column “{by}”. Choose {', '.join(BUILT_IN)}, or a column that mining kept."
         )
-    on_short_list = Count("pk", filter=Q(is_rejected=False, duplicate_of=None))
+    on_short_list = Count("pk", filter=ON_SHORT_LIST)
     rows = usages.order_by().values_list("value").annotate(usages=Count("pk"), short_list=on_short_list)
     groups = [UsageGroup(value or None, *counts) for value, *counts in rows]
     is_date = by in ("year", "month")

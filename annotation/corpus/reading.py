@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from annotation.corpus.cores import Cores, Task
 from annotation.corpus.mining import Miner
 from annotation.corpus.readers import open_corpus
-from annotation.corpus.readers.base import Block
+from annotation.corpus.readers.base import Batch, Block
 from annotation.corpus.scripts import check_language
 from annotation.corpus.summaries import Counts, FileSummary, Tally
 from slangq.errors import InputError
@@ -70,10 +70,9 @@ def read_file(
         blocks = reader.blocks()
     except InputError as error:
         return passed_over(error, given.is_alone)
-    first = list(islice(blocks, 1))
-    batches = [block() for block in first]
+    first = next(blocks, Batch)()
     try:
-        notes = check_language(reader.file, batches[0], miner.matcher.language) if batches else []
+        notes = check_language(reader.file, first, miner.matcher.language)
     except InputError as error:
         return passed_over(error, given.is_alone)
     file = reader.file
@@ -82,7 +81,8 @@ def read_file(
         name=file.name,
         tallies={} if options.subreddits else {"": Tally()},
     )
-    for mined in results(partial(mine_block, block, given.number) for block in chain(first, blocks)):
+    others = results(partial(mine_block, block, given.number) for block in blocks)
+    for mined in chain([mine_block(lambda: first, given.number, miner)], others):
         summary.add(mined.counts)
         for place, reason in mined.rejected:
             reader.rejections.add(place, reason)

@@ -10,14 +10,14 @@ from django.db.models.lookups import GreaterThan, GreaterThanOrEqual
 
 from annotation.corpus.breakdowns import kept_column
 from annotation.lexicon.spellings import keys_written_as
-from annotation.models.corpus import Usage
+from annotation.models.corpus import ON_SHORT_LIST, REJECTED, Usage
 from annotation.models.lexicon import Term
 from annotation.rules.quoting import MIN_UNSPACED, typed_key, unspaced
 
 MAX_QUOTE = 2000
 FATES = {
-    "short-list": ("Short list", Q(is_rejected=False, duplicate_of=None)),
-    "rejected": ("Rejected by the prefilter", Q(is_rejected=True, duplicate_of=None)),
+    "short-list": ("Short list", ON_SHORT_LIST),
+    "rejected": ("Rejected by the prefilter", REJECTED),
     "duplicate": ("Duplicates", Q(duplicate_of__isnull=False)),
 }
 

@@ -79,14 +79,11 @@ def add_sense(term: Term, definition: str, *, is_ordinary: bool = False, by: Use
         raise InputError("A sense needs a definition.")
     check(Entry(term.headword, senses=[Meaning(definition)]))
     lock_collection(term.collection)
-    alike = term.senses.filter(is_ordinary=is_ordinary)
-    for sense in alike.current():
+    alike = term.senses.current().filter(is_ordinary=is_ordinary)
+    for sense in alike:
         if wording_key(sense.definition) == wording_key(definition):
             return sense
-    number = (alike.aggregate(last=Max("number"))["last"] or 0) + 1
-    sense = alike.current().filter(definition="").first() or Sense(
-        term=term, number=number, is_ordinary=is_ordinary
-    )
+    sense = alike.filter(definition="").first() or next_sense(term, is_ordinary=is_ordinary)
     sense.imported_as = "" if sense.pk else wording_key(definition)
     sense.definition, sense.is_gold = one_line(definition), True
     sense.save()
@@ -98,10 +95,16 @@ def add_undefined_sense(term: Term, *, by: User) -> Sense:
     """A slang sense for a group of usages. One that has neither a definition nor a group will do."""
     if spare := term.senses.slang().filter(definition="", groups=None).first():
         return spare
-    number = (term.senses.filter(is_ordinary=False).aggregate(last=Max("number"))["last"] or 0) + 1
-    sense = Sense.objects.create(term=term, number=number)
+    sense = next_sense(term, is_ordinary=False)
+    sense.save()
     history.record(term, f"Added {sense_name(sense)}", by=by)
     return sense
+
+
+def next_sense(term: Term, *, is_ordinary: bool) -> Sense:
+    """Unsaved. It is numbered after merged senses too, as their merges may be undone."""
+    last = term.senses.filter(is_ordinary=is_ordinary).aggregate(last=Max("number", default=0))["last"]
+    return Sense(term=term, number=last + 1, is_ordinary=is_ordinary)
 
 
 def described(sense: Sense) -> dict[str, Any]:

@@ -5,6 +5,9 @@ from annotation.models.sources import Import, Source
 from slangq.accounts.models import Collection, User
 
 FILTER_FIELDS = ["is_rejected", "duplicate_of", "similarity"]
+# What is worth labelling: not rejected by the prefilter, and not a duplicate.
+ON_SHORT_LIST = models.Q(is_rejected=False, duplicate_of=None)
+REJECTED = models.Q(is_rejected=True, duplicate_of=None)
 
 
 class Setting(models.Model):
@@ -50,11 +53,10 @@ class Sentence(Setting):
 
 class UsageQuerySet(models.QuerySet["Usage"]):
     def short_list(self) -> UsageQuerySet:
-        """What is worth labelling: not rejected by the prefilter, and not a duplicate."""
-        return self.filter(is_rejected=False, duplicate_of=None)
+        return self.filter(ON_SHORT_LIST)
 
     def rejected(self) -> UsageQuerySet:
-        return self.filter(is_rejected=True, duplicate_of=None)
+        return self.filter(REJECTED)
 
 
 class Usage(models.Model):

@@ -26,6 +26,7 @@ STRETCHES = [3 * letter.encode() for letter in string.ascii_lowercase]
 REPEATS = re.compile(r"([a-z])\1+")
 MASK_WORD = re.compile(rb"[^ ]+")
 WIDE_GAP = 6
+CONTRACTIONS = {b"s", b"t", b"m", b"d", b"re", b"ll", b"ve"}
 JOINERS = "'’_"
 
 
@@ -72,7 +73,10 @@ def hints(pattern: bytes) -> list[bytes]:
     words = pattern.split()
     if len(words) == 1:
         return [b" %s " % words[0]]
-    first, second = max(pairwise(words), key=lambda pair: len(pair[0]) * len(pair[1]))
+    # Any pair will do, and the rarer the better: not "that s", of "that's the tea".
+    first, second = max(
+        pairwise(words), key=lambda pair: (pair[1] not in CONTRACTIONS, len(pair[0]) * len(pair[1]))
+    )
     near = [b" " + first + b" " * gap + second + b" " for gap in range(1, WIDE_GAP)]
     return [*near, b" " + first + b" " * WIDE_GAP, b" %s  http" % first]
 
