@@ -25,11 +25,11 @@ class Contribution(msgspec.Struct, omit_defaults=True, gc=False):
     """What one import says of one term."""
 
     headword: str
-    variants: list[str] = []
+    variants: tuple[str, ...] = ()
     meanings: list[ImportedMeaning] = []
 
     def extend(self, more: Contribution) -> None:
-        self.variants += [each for each in more.variants if each not in self.variants]
+        self.variants += tuple(each for each in more.variants if each not in self.variants)
         self.meanings += more.meanings
 
 
@@ -62,7 +62,7 @@ class FoldedSense(msgspec.Struct, eq=False, array_like=True, gc=False):
 class FoldedTerm(msgspec.Struct, eq=False, array_like=True, gc=False):
     headword: str
     variants: list[str] = []
-    own_facts: list[str] = []
+    own_facts: tuple[str, ...] = ()
     pk: int = 0
     senses: list[FoldedSense] = []
 
@@ -77,7 +77,7 @@ def fold(term: FoldedTerm, contribution: Contribution, giver: Giver) -> list[str
     """Returns a line for each thing that was new, for the history."""
     news = []
     if contribution.variants:
-        variants = distinct_variants(term.headword, term.variants + contribution.variants)
+        variants = distinct_variants(term.headword, [*term.variants, *contribution.variants])
         news += [f"Variant: {each}" for each in variants[len(term.variants) :]]
         term.variants = variants
     for meaning in contribution.meanings:

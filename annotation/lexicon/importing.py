@@ -90,7 +90,7 @@ class LexiconImporter:
             for position, giver in enumerate(map(self.giver, named or [""])):
                 kept = self.as_kept(meaning, giver, has_examples=position == 0)
                 meanings = [] if kept == NO_MEANING else [kept]
-                yield giver, Contribution(one_line(entry.term), list(entry.variants), meanings)
+                yield giver, Contribution(one_line(entry.term), tuple(entry.variants), meanings)
 
     def as_kept(self, meaning: Meaning, giver: Giver, *, has_examples: bool) -> ImportedMeaning:
         examples = []

@@ -45,7 +45,7 @@ def counterpart(sense: FoldedSense, replayed: FoldedTerm) -> FoldedSense | None:
     return replace(found[0], **lists)
 
 
-def own_facts(term: FoldedTerm, given: Sequence[Given]) -> list[str]:
+def own_facts(term: FoldedTerm, given: Sequence[Given]) -> tuple[str, ...]:
     """What no import gave. It is noted before a further one, which may give it too and then be undone."""
     replayed = replay(term, given)
     facts = [] if given else [THE_TERM]
@@ -57,7 +57,7 @@ def own_facts(term: FoldedTerm, given: Sequence[Given]) -> list[str]:
         for name in ("alternatives", "tags", "sources"):
             own = only_in(getattr(sense, name), getattr(imported, name, []), LISTS[name])
             facts += [f"{name} {sense.pk} {each}" for each in own]
-    return sorted({*term.own_facts, *facts})
+    return tuple(sorted({*term.own_facts, *facts}))
 
 
 def only_in(own: list[Any], others: list[Any], key: Callable[[Any], object]) -> Iterable[object]:

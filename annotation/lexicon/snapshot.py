@@ -54,7 +54,7 @@ class LexiconSnapshot:
             "key", "headword", json_text("variants"), json_text("own_facts"), "pk"
         )
         for key, headword, variants, own_facts, pk in rows.iterator():
-            self.terms[key] = FoldedTerm(headword, orjson.loads(variants), orjson.loads(own_facts), pk)
+            self.terms[key] = FoldedTerm(headword, orjson.loads(variants), tuple(orjson.loads(own_facts)), pk)
         return {term.pk: key for key, term in self.terms.items()}
 
     def load_senses(self, keys: dict[int, str]) -> None:
@@ -130,7 +130,7 @@ class LexiconSnapshot:
                 one, other = sorted(pair, key=lambda sense: sense.pk)
                 term, fact = self.edit(key_of[one]), f"synonyms {one.pk} {other.pk}"
                 if pair in new and pair in self.synonymies:
-                    term.own_facts = sorted({*term.own_facts, fact})
+                    term.own_facts = tuple(sorted({*term.own_facts, fact}))
                 elif pair in new:
                     self.synonymies.add(pair)
                 elif fact not in term.own_facts:
