@@ -8,6 +8,7 @@ import numpy as np
 
 Z = 1.959964
 MIN_SAMPLE = 5
+DOUBT = 0.25  # draws the trust in guesses that hardly vary towards 0
 
 
 @dataclass(frozen=True)
@@ -22,24 +23,27 @@ def unseen_share(tries: int) -> float:
     return float(1 - 0.025 ** (1 / tries))
 
 
-def wilson(hits: int, count: int, population: int) -> Interval:
-    """Wilson's 95% interval, which narrows to a point as the sample grows to the whole population."""
-    share = hits / count
-    spread = Z**2 / count * (population - count) / max(population - 1, 1)
+def wilson_bounds(share: float, count: float) -> tuple[float, float]:
+    spread = Z**2 / count
     centre = (share + spread / 2) / (1 + spread)
     half = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
+    return centre - half, centre + half
+
+
+def wilson(hits: int, count: int, population: int) -> Interval:
+    """Wilson's 95% interval, which narrows to a point as the sample grows to the whole population."""
+    share, unsampled = hits / count, (population - count) / max(population - 1, 1)
+    low, high = wilson_bounds(share, count / unsampled if unsampled else math.inf)
     # No fewer than were seen, and no more than were not ruled out.
-    return Interval(
-        share, max(centre - half, hits / population), min(centre + half, 1 - (count - hits) / population)
-    )
+    return Interval(share, max(low, hits / population), min(high, 1 - (count - hits) / population))
 
 
-def exact_interval(hits: int, count: int) -> Interval:
+def exact_interval(hits: float, count: float, tail: float = 0.025) -> Interval:
     """Clopper and Pearson's, which holds for a share near 1 and a small sample."""
     from scipy.special import betaincinv
 
-    low = float(betaincinv(hits, count - hits + 1, 0.025)) if hits else 0.0
-    high = float(betaincinv(hits + 1, count - hits, 0.975)) if hits < count else 1.0
+    low = float(betaincinv(hits, count - hits + 1, tail)) if hits else 0.0
+    high = float(betaincinv(hits + 1, count - hits, 1 - tail)) if hits < count else 1.0
     return Interval(hits / count, low, high)
 
 
@@ -65,17 +69,34 @@ def auc(truths: Sequence[bool], scores: Sequence[float]) -> float | None:
 
 
 def assisted_share(predicted: Sequence[float], truths: Mapping[int, float]) -> Interval | None:
-    """The mean prediction, corrected by its mean error on a random sample, which `truths` has by position.
+    """The share in a random sample, corrected by how the predictions for the rest differ from its own.
 
-    It is unbiased however wrong the predictions are (Angelopoulos et al., 2023). The interval counts
-    two errors of full size more than were seen, after Agresti and Coull, as a small sample often shows none.
+    `truths` has the sample by position. The predictions count only as far as they have been right
+    (Angelopoulos et al., 2023), so a poor model leaves the labels' own estimate and interval.
     """
     size, count = len(predicted), len(truths)
     if count < min(MIN_SAMPLE, size) or not size:
         return None
-    errors = np.array([truth - predicted[at] for at, truth in truths.items()])
-    share = float(np.mean(predicted) + errors.mean())
-    unseen = Z**2 / 2 * (1 + abs(errors.mean())) ** 2
-    variance = (((errors - errors.mean()) ** 2).sum() + unseen) / count
-    half = Z * math.sqrt(variance / count * (size - count) / max(size - 1, 1))
-    return Interval(*(min(max(each, 0.0), 1.0) for each in (share, share - half, share + half)))
+    labels, guesses = np.array(list(truths.values()), float), np.array(predicted, float)
+    if count == size:
+        return Interval(*[float(labels.mean())] * 3)
+    sampled, of_the_rest = guesses[list(truths)], np.delete(guesses, list(truths)).mean()
+    trust = trust_without_each(sampled, labels)
+    share = np.mean(labels + trust * (1 - count / size) * (of_the_rest - sampled))
+    errors = labels - trust * (sampled - guesses.mean())
+    # With one error more than was seen, as a small sample often shows none.
+    gain = max((count * labels.var() + 1) / (count * errors.var() + 1), 1)
+    return guarded_wilson(float(share.clip(0, 1)), float(gain * count * (size - 1) / (size - count)))
+
+
+def trust_without_each(guesses: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The slope of the other labels on their guesses. Leaving each one's own out keeps a share unbiased."""
+    across, up = guesses - guesses.mean(), labels - labels.mean()
+    own = across * len(labels) / (len(labels) - 1)
+    return ((across @ up - own * up) / (across @ across - own * across + DOUBT)).clip(0, 1)
+
+
+def guarded_wilson(share: float, count: float) -> Interval:
+    """No narrower than the exact 90% interval, as Wilson's alone covers too little with few hits."""
+    exact, (low, high) = exact_interval(share * count, count, 0.05), wilson_bounds(share, count)
+    return Interval(share, max(min(low, exact.low), 0), min(max(high, exact.high), 1))

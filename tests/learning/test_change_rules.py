@@ -5,7 +5,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from annotation.rules import change, sense_groups
 from annotation.rules.senses import unit
-from annotation.rules.shares import assisted_share
+from annotation.rules.shares import assisted_share, wilson
 
 
 def mixture(sizes, seed=0, noise=0.5):
@@ -52,16 +52,18 @@ def test_a_change_of_meaning_is_found_and_variety_alone_is_not():
     assert change.meaning_change(rows[:2], rows[30:]) is None
 
 
+@pytest.mark.parametrize("labels", [8, 20, 60])
 @pytest.mark.parametrize("share", [0.05, 0.3])
 @pytest.mark.parametrize("model", ["good", "backwards", "none"])
-def test_shares_are_unbiased_and_covered_however_wrong_the_model(share, model):
+def test_shares_are_unbiased_and_covered_however_wrong_the_model(share, model, labels):
     chance = np.random.default_rng(0)
     truths = chance.random(600) < share
     good = (0.1 + 0.7 * truths + chance.normal(0, 0.15, 600)).clip(0, 1)
     predicted = {"good": good, "backwards": 1 - good, "none": np.zeros(600)}[model]
-    found = [
-        assisted_share(predicted, {at: truths[at] for at in chance.choice(600, 60, replace=False)})
-        for _ in range(1500)
-    ]
+    samples = [chance.choice(600, labels, replace=False) for _ in range(1500)]
+    found = [assisted_share(predicted, {at: truths[at] for at in sample}) for sample in samples]
+    alone = [wilson(truths[sample].sum(), labels, 600) for sample in samples]
+    width, width_alone = (np.mean([each.high - each.low for each in some]) for some in (found, alone))
+    assert width < width_alone * (0.9 if (model, share) == ("good", 0.3) and labels > 8 else 1.08)
     assert np.mean([each.low <= truths.mean() <= each.high for each in found]) >= 0.93
     assert np.mean([each.value for each in found]) == pytest.approx(truths.mean(), abs=0.01)
