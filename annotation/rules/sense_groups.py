@@ -13,6 +13,8 @@ NEIGHBOURS, NEIGHBOURS_SHARE = 10, 0.6
 # Below this silhouette the usages are one group.
 MIN_SILHOUETTE = 0.3
 RESTARTS = 4
+# Of what all usages share. Taking out all of it would scatter the usages of a sense that most of them have.
+CENTRING = 0.55
 # A definition belongs to the groups that are nearest to it, and a group to the definitions that are nearest.
 NEAR_BEST_GROUP, NEAR_BEST_DEFINITION = 0.02, 0.05
 
@@ -61,15 +63,15 @@ def silhouette(rows: Array, groups: Array) -> float:
 def group_usages(vectors: Array) -> tuple[Array, Array]:
     """Each usage's group, the largest being 0, and its cosine to the middle of that group."""
     rows, groups = unit(vectors), np.zeros(len(vectors), dtype=np.int64)
-    step = math.ceil(len(rows) / MAX_FITTED)
-    fitted = blended(rows[::step])
+    step, centred = math.ceil(len(rows) / MAX_FITTED), unit(rows - CENTRING * rows.mean(axis=0))
+    fitted = blended(centred[::step])
     counts = range(2, min(MAX_GROUPS, len(np.unique(fitted, axis=0)) // USAGES_PER_GROUP) + 1)
     tried = [k_means(fitted, count) for count in counts] if len(rows) >= MIN_USAGES else []
     score, best = max(
         ((silhouette(fitted, each), each) for each in tried), key=lambda pair: pair[0], default=(0, groups)
     )
     if score >= MIN_SILHOUETTE:
-        groups = (rows @ unit(middles(rows[::step], best)).T).argmax(axis=1)
+        groups = (centred @ unit(middles(centred[::step], best)).T).argmax(axis=1)
         groups[::step] = best
         groups = np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups]
     return groups, (rows @ unit(middles(rows, groups)).T)[np.arange(len(rows)), groups]
