@@ -117,11 +117,19 @@ def speed(data):
     dump, rows = repeated_dump(data, "large.zst", DUMP_BYTES), []
     for label, arguments in {
         "`corpus mine --cap 250`": ["corpus", "mine", dump, "--collection", "reddit", "--cap", 250],
-        "`lexicon discover`": ["lexicon", "discover", dump, "--collection", "discovered"],
+        "`lexicon discover --no-informality`": [
+            "lexicon",
+            "discover",
+            dump,
+            "--collection",
+            "discovered",
+            "--no-informality",
+        ],
     }.items():
         run = command(*arguments, "--cores", 1)
-        rows.append([label, run.seconds, run.peak_mb])
-    table("A dump of 2 GB on one core", ["", "Seconds", "Peak memory, MB"], rows)
+        rows.append([label, run.seconds, run.seconds / rows[0][1] if rows else 1, run.peak_mb])
+    header = ["", "Seconds", "Times mining’s", "Peak memory, MB"]
+    table(f"A dump of {DUMP_BYTES / 10**9:g} GB on one core", header, rows)
 
 
 def main():

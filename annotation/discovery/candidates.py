@@ -10,7 +10,7 @@ from annotation.discovery.evidence import Use
 from annotation.discovery.finding import Finding
 from annotation.discovery.signs import SIGNS, Signs, score_of
 from annotation.lexicon.spellings import spellings
-from annotation.models.discovery import UNDECIDED, CandidateSentence, CandidateTerm
+from annotation.models.discovery import MIN_DOCUMENTS, UNDECIDED, CandidateSentence, CandidateTerm
 from annotation.models.lexicon import Term
 from annotation.models.sources import Import
 from annotation.rules.logistic import fit_logistic
@@ -18,6 +18,7 @@ from annotation.rules.quoting import holds_any
 from annotation.rules.text import term_key
 from slangq.accounts.collections import lock_collection
 from slangq.accounts.models import Collection
+from slangq.db.bulk import as_json, batched, update_rows
 
 Decision = CandidateTerm.Decision
 Kind = CandidateTerm.Kind
@@ -72,7 +73,9 @@ def add_findings(collection: Collection, findings: Sequence[Finding], imports: S
             for use in finding.sentences
             if imports[use.part] in there and not holds_any(use.text, withdrawn)
         ]
-        if uses and known.isdisjoint(map(term_key, finding.forms)):
+        # Some of its text may have been taken down since it was counted.
+        left = (finding.authors or finding.documents) - (len(finding.sentences) - len(uses))
+        if uses and left >= MIN_DOCUMENTS and known.isdisjoint(map(term_key, finding.forms)):
             new.setdefault(term_key(finding.term), (finding, uses))
     before = collection.candidates.count()
     collection.candidates.filter(key__in=new).delete()
@@ -90,6 +93,26 @@ def add_findings(collection: Collection, findings: Sequence[Finding], imports: S
         batch_size=1000,
     )
     return collection.candidates.count() - before
+
+
+def revise_findings(
+    collection: Collection, old: Sequence[Finding], new: Sequence[Finding], imports: Sequence[int]
+) -> int:
+    """How many more candidates there are. Those that stay keep their ids, as a curator may be sorting.
+
+    One that has gone since `old` was stored, as in a takedown, does not come back.
+    """
+    lock_collection(collection)
+    was, now = ({term_key(each.term): each for each in findings} for findings in (old, new))
+    undecided = list(collection.candidates.filter(decision__in=UNDECIDED))
+    staying = [each for each in undecided if each.key in was and each.key in now]
+    for each in staying:
+        each.signs = now[each.key].signs
+    update_rows(CandidateTerm, ["signs"], [(as_json(each.signs), each.pk) for each in staying])
+    going = [each.pk for each in undecided if each.key in was and each.key not in now]
+    for batch in batched(going):
+        collection.candidates.filter(pk__in=batch).delete()
+    return add_findings(collection, [now[key] for key in now if key not in was], imports) - len(going)
 
 
 def candidate_for(collection: Collection, finding: Finding) -> CandidateTerm:

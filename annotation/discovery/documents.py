@@ -14,7 +14,13 @@ class CleanDocument(msgspec.Struct, array_like=True, gc=False):
     columns: dict[str, str] | None
 
 
-DOCUMENTS = msgspec.msgpack.Decoder(list[CleanDocument])
+class BareText(msgspec.Struct, array_like=True, gc=False):
+    """A CleanDocument whose other fields are passed over, which is quicker."""
+
+    text: str
+
+
+DOCUMENTS, TEXTS = msgspec.msgpack.Decoder(list[CleanDocument]), msgspec.msgpack.Decoder(list[BareText])
 
 
 def packed(documents: list[CleanDocument]) -> bytes:
@@ -23,3 +29,7 @@ def packed(documents: list[CleanDocument]) -> bytes:
 
 def unpacked(content: bytes | memoryview) -> list[CleanDocument]:
     return DOCUMENTS.decode(zstd.decompress(content))
+
+
+def texts_in(content: bytes) -> list[str]:
+    return [each.text for each in TEXTS.decode(zstd.decompress(content))]

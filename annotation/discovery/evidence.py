@@ -18,6 +18,7 @@ class Use(NamedTuple):
     text: str
     spans: list[Span]
     part: int
+    is_entry: bool = False  # it is a line to itself among others, as in a list or a signature
 
 
 def uses_of(
@@ -39,7 +40,8 @@ def uses_of(
             matches = sorted((*spans[place][0], place) for place in sought if place in spans)
             for sentence, held, _, _ in passages(text, matches, LONGEST_SENTENCE, language):
                 for place, own in held.items() if len(sentence) <= MAX_CHARACTERS else []:
-                    found[place].append(Use(sentence, own, part))
+                    is_entry = own == [(0, len(sentence))] and "\n" in text
+                    found[place].append(Use(sentence, own, part, is_entry))
     return found
 
 

@@ -1,7 +1,7 @@
 """From a survey of the files to ranked findings. Nothing here touches the database."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from math import log
@@ -15,6 +15,7 @@ from annotation.discovery.evidence import Use
 from annotation.discovery.nominees import Nominees
 from annotation.discovery.signs import Signs, Weigher, score_of
 from annotation.discovery.survey import Survey
+from annotation.discovery.user_names import could_be_a_name, named_after_people
 from annotation.discovery.words import EMOJI
 from annotation.models.discovery import MIN_DOCUMENTS
 from annotation.rules.text import term_key
@@ -27,6 +28,7 @@ REFERENCE_PER_PART = 2000
 MIN_OWN_USES, MIN_USES_ELSEWHERE = 5, 3
 # Of all words in the language: from words that most speakers know, up to those of grammar.
 ORDINARY_RATES = 2e-6, 1e-3
+MAX_SHARE_IN_A_PHRASE = 2 / 3
 
 
 class Finding(msgspec.Struct):
@@ -57,7 +59,7 @@ class Finder:
 
     def count(self) -> None:
         survey = self.survey
-        nominees = Nominees(survey.pieces, survey.sample.in_order(), survey.language)
+        nominees = self.nominate()
         self.counts = Counts(nominees)
         # In a random order, so that the first authors of a word are not all of one month.
         order = random.Random(0).sample(range(len(survey.parts)), len(survey.parts))
@@ -76,22 +78,49 @@ class Finder:
         self.signs = {
             place: self.weigher.signs(place) for place in shared if is_wordlike(nominees.listed[place].term)
         }
+        strange = {place: nominees.listed[place].forms for place in self.signs if self.could_be_a_name(place)}
+        self.user_names = named_after_people(strange, survey.names)
+
+    def nominate(self) -> Nominees:
+        pieces, sample = self.survey.first_count()
+        return Nominees(pieces, sample.in_order(), self.survey.language)
+
+    def could_be_a_name(self, place: int) -> bool:
+        nominee, signs = self.counts.nominees.listed[place], self.signs[place]
+        frequency = max(map(self.counts.nominees.background.listed_frequency, nominee.forms))
+        is_capitalised = signs.get("capitalised", 0) > 0.5
+        return "emoji" not in signs and could_be_a_name(nominee.term, frequency, is_capitalised)
+
+    def is_on_rosters(self, place: int, uses: Sequence[Use]) -> bool:
+        """Where the files name no authors, this is all that gives a user name away."""
+        return 2 * sum(use.is_entry for use in uses) > len(uses) and self.could_be_a_name(place)
+
+    def naming_nobody(self, places: Iterable[int]) -> list[int]:
+        """Less the user names, and the phrases that hold one."""
+        listed = self.counts.nominees.listed
+        names = {form for place in self.user_names for form in listed[place].forms}
+        return [place for place in places if names.isdisjoint([*listed[place].forms, *listed[place].words])]
 
     def best(self, limit: int, passed_over: set[str]) -> list[Finding]:
         """`passed_over` has the keys of spellings that need no finding."""
         listed = self.counts.nominees.listed
         wanted = (place for place in self.signs if passed_over.isdisjoint(map(term_key, listed[place].forms)))
-        places = nlargest(limit + SPARE_FINDINGS, wanted, lambda place: score_of(self.signs[place]))
+        places = nlargest(
+            limit + SPARE_FINDINGS, self.naming_nobody(wanted), lambda place: score_of(self.signs[place])
+        )
         uses = evidence.uses_of(places, self.counts, self.survey.texts_of, USES_COMPARED)
+        self.user_names |= {place for place in places if self.is_on_rosters(place, uses[place])}
         # With no sentence, mining would not find it either.
-        findings = [self.finding(place, uses[place]) for place in places if uses[place]]
-        return nlargest(limit, findings, lambda each: score_of(each.signs))
+        findings = [self.finding(place, uses[place]) for place in self.naming_nobody(places) if uses[place]]
+        return best_of(findings, limit)
 
     def ordinary_words(self, limit: int) -> list[OrdinaryWord]:
         """Those most used beyond the reference text, as a new sense adds to a word's uses."""
         if not (limit and self.reference.words):
             return []
-        places = nlargest(limit, filter(self.is_ordinary, self.signs), self.excess)
+        bound = self.bound_in_phrases()
+        free = (place for place in self.naming_nobody(self.signs) if place not in bound)
+        places = nlargest(limit, filter(self.is_ordinary, free), self.excess)
         own = evidence.uses_of(places, self.counts, self.survey.texts_of, USES_COMPARED)
         elsewhere = evidence.uses_of(places, self.reference, self.reference_parts.__getitem__, USES_COMPARED)
         return [
@@ -99,6 +128,15 @@ class Finder:
             for place in places
             if len(own[place]) >= MIN_OWN_USES and len(elsewhere[place]) >= MIN_USES_ELSEWHERE
         ]
+
+    def bound_in_phrases(self) -> set[int]:
+        """The words that mostly stand in one phrase, and owe their sense to it. An article makes none."""
+        uses, bound = self.counts.uses, set()
+        for phrase in range(self.counts.nominees.first_phrase, self.counts.size):
+            words, rates = self.weigher.parts_of(phrase)
+            if max(rates) <= ORDINARY_RATES[1]:
+                bound |= {word for word in words if uses[phrase] >= MAX_SHARE_IN_A_PHRASE * uses[word]}
+        return bound
 
     def is_ordinary(self, place: int) -> bool:
         signs, (lowest, highest) = self.signs[place], ORDINARY_RATES
@@ -132,6 +170,10 @@ class Finder:
             signs=self.signs[place] | ({"repeats": repeats} if repeats else {}),
             sentences=evidence.varied(uses, SENTENCES_SHOWN, self.survey.language.word_count),
         )
+
+
+def best_of(findings: Sequence[Finding], limit: int) -> list[Finding]:
+    return nlargest(limit, findings, lambda each: score_of(each.signs))
 
 
 def is_wordlike(term: str) -> bool:

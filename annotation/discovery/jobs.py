@@ -13,9 +13,9 @@ from annotation.corpus import reading
 from annotation.corpus.cores import Cores
 from annotation.corpus.jobs import account_of, files_given, files_of, names_of
 from annotation.corpus.summaries import FileSummary
-from annotation.discovery import own_senses
-from annotation.discovery.candidates import add_findings, known_spellings, replace_findings
-from annotation.discovery.finding import Finder, Finding, OrdinaryWord
+from annotation.discovery import informality, own_senses
+from annotation.discovery.candidates import add_findings, known_spellings, replace_findings, revise_findings
+from annotation.discovery.finding import Finder, Finding, OrdinaryWord, best_of
 from annotation.discovery.kept_text import keep_files
 from annotation.discovery.options import DiscoveryOptions
 from annotation.discovery.survey import PartPlace, Survey, Surveyor, parts_in
@@ -25,7 +25,7 @@ from annotation.lexicon.spellings import matcher_for
 from annotation.models.discovery import MIN_DOCUMENTS
 from slangq.accounts.models import Collection, User
 from slangq.errors import InputError
-from slangq.inference import backends
+from slangq.inference import backends, profiles, similarity
 from slangq.inference.interface import Ability
 from slangq.jobs.control import launch
 from slangq.jobs.kinds import JobKind, Step, page
@@ -35,13 +35,15 @@ from slangq.jobs.work import Work
 from slangq.tables.files import UserFile
 from slangq.tables.reading import abridged
 
+JUDGED_AT_LEAST = 1000  # as an informal word may come up from far down the list
+
 
 class Outcome(msgspec.Struct):
     """What counting leaves in the job's folder for the later steps."""
 
     summaries: list[FileSummary]
     parts: list[PartPlace]
-    findings: list[Finding]
+    findings: list[Finding]  # the best first, with spares for the informality to choose from
     ordinary_words: list[OrdinaryWord]
     withdrawn: set[int]  # the fingerprints that were kept out
 
@@ -93,7 +95,8 @@ def count(work: Work) -> None:
         raise InputError(f"There is no text{wanted} in these files.")
     finder = Finder(survey, lambda share: work.report(0.6 + 0.35 * share))
     finder.count()
-    findings = finder.best(options.limit, known_spellings(collection))
+    most = max(options.limit, JUDGED_AT_LEAST) if options.informality else options.limit
+    findings = finder.best(most, known_spellings(collection))
     ordinary = finder.ordinary_words(options.ordinary_words)
     outcome = Outcome(summaries, survey.parts, findings, ordinary, withdrawn)
     (survey.folder / "outcome").write_bytes(msgspec.msgpack.encode(outcome))
@@ -139,6 +142,8 @@ def notes_on(finder: Finder, findings: list[Finding]) -> list[str]:
             f"There are no general word frequencies for {finder.survey.language.name}, "
             "so the ranking is rough. Give reference text to improve it."
         )
+    if finder.user_names:
+        notes.append(f"Words left out because they seem to be user names: {len(finder.user_names):,}.")
     if not findings:
         notes.append(
             f"No new word is in {MIN_DOCUMENTS} documents by {MIN_DOCUMENTS} authors. Give more text. "
@@ -162,8 +167,29 @@ def store(work: Work) -> None:
     )
     with work.commit():
         given_by = [imports[part.file] for part in outcome.parts]
-        work.record(
-            candidates=replace_findings(work.collection, outcome.findings, given_by), imports=given_by
+        findings = outcome.findings[: options_of(work.job).limit]
+        work.record(candidates=replace_findings(work.collection, findings, given_by), imports=given_by)
+
+
+def findings_to_judge(job: Job) -> list[None]:
+    return [None] if options_of(job).informality and outcome_of(job).findings else []
+
+
+def judge_informality(work: Work) -> None:
+    """The candidates are stored already, and stand as they are if there is no model to be had."""
+    findings, limit = outcome_of(work.job).findings, options_of(work.job).limit
+    try:
+        encoder = backends.open_backend(
+            profiles.builtin(similarity.MULTILINGUAL_ENCODER), Ability.ENCODER, work
+        )
+        best = best_of(informality.with_informality(findings, encoder), limit)
+    except InputError as error:
+        with work.commit():
+            work.record(notes=[*work.job.result["notes"], f"Informal words were not moved up. {error}"])
+        return
+    with work.commit():
+        work.tally(
+            candidates=revise_findings(work.collection, findings[:limit], best, work.job.result["imports"])
         )
 
 
@@ -181,6 +207,7 @@ def compare_senses(work: Work) -> None:
     except InputError as error:
         findings, notes = [], [*notes, f"Ordinary words were not examined for senses of their own. {error}"]
     with work.commit():
+        findings = informality.with_stored_informality(findings, work.collection)
         work.tally(candidates=add_findings(work.collection, findings, work.job.result["imports"]))
         work.record(own_senses=len(findings), notes=notes)
 
@@ -209,6 +236,7 @@ DISCOVERY = JobKind(
     [
         Step("Counting", count),
         Step("Storing", store),
+        Step("Judging informality", judge_informality, findings_to_judge, Queue.MODELS),
         Step("Comparing senses", compare_senses, words_to_compare, Queue.MODELS),
     ],
     result_url=page("discovery:index"),

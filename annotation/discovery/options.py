@@ -12,6 +12,11 @@ from slangq.operations.tables import as_headings
 
 class DiscoveryOptions(CorpusOptions):
     limit: int = Field(1000, ge=1, le=10_000, title="Most candidates")
+    informality: Annotated[bool, Flag("--informality/--no-informality")] = Field(
+        True,
+        title="Move informal words up",
+        description="Have a small embedding model judge how informal each candidate sounds.",
+    )
     reference_columns: Annotated[
         dict[str, str], BeforeValidator(as_headings), Flag("--reference-column"), Folded()
     ] = Field({}, description="COLUMN=HEADING, for the reference text.")

@@ -10,8 +10,10 @@ from annotation.discovery.finding import SENTENCES_SHOWN, Finding, OrdinaryWord
 from annotation.rules.windows import usage_window
 from slangq.inference.interface import Encoder
 
-# With all-mpnet-base-v2, words that keep their sense shift by 0.03 or less, and "tea" as gossip by 0.065.
-MIN_SHIFT, UNIT_OF_SHIFT, MAX_UNITS = 0.045, 0.03, 4
+# With all-mpnet-base-v2, a word with one sense has about this cosine between communities.
+SAME_SENSE = 0.7
+MIN_SHIFT = 0.02  # a word that is merely varied stays below this
+UNIT_OF_STRENGTH, MAX_UNITS = 0.2, 4
 # That it is an ordinary word, and common elsewhere, no longer counts against it.
 SIGNS_DROPPED = {"dictionary", "uncommon", "common", "elsewhere", "fragment"}
 
@@ -32,10 +34,15 @@ def shifted(words: Sequence[OrdinaryWord], encoder: Encoder) -> list[Finding]:
     findings = []
     for word in words:
         own, elsewhere = (np.array([next(vectors) for _ in side]) for side in (word.own, word.elsewhere))
-        if (shift := shift_between(own, elsewhere)) >= MIN_SHIFT:
+        cosines = (own @ elsewhere.T).mean(1)
+        # A new sense both moves a word's vectors and adds to its uses.
+        shift = shift_between(own, elsewhere)
+        distance = max(SAME_SENSE - float(cosines.mean()), shift)
+        units = distance * word.finding.signs.get("keyness", 0) / UNIT_OF_STRENGTH
+        if units >= 1 and shift >= MIN_SHIFT:
             signs = {name: value for name, value in word.finding.signs.items() if name not in SIGNS_DROPPED}
-            signs["own_sense"] = round(min(shift / UNIT_OF_SHIFT, MAX_UNITS), 3)
-            furthest = np.argsort((own @ elsewhere.T).mean(1))[:SENTENCES_SHOWN]
+            signs["own_sense"] = round(min(units, MAX_UNITS), 3)
+            furthest = np.argsort(cosines)[:SENTENCES_SHOWN]
             findings.append(
                 replace(word.finding, signs=signs, sentences=[word.own[each] for each in furthest])
             )

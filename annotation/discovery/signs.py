@@ -19,25 +19,27 @@ class Sign(NamedTuple):
 
 
 SIGNS = {
-    "keyness": Sign(0.6, "far commoner here than in the language at large"),
+    "keyness": Sign(0.7, "far commoner here than in the language at large"),
     "documents": Sign(0.25, "in many documents"),
     "few": Sign(-2),
     "burst": Sign(-0.5),
     "habit": Sign(-2, "mostly a few people’s habit"),
     "repeats": Sign(-2.5, "often in the same wording, as from a bot or a template"),
     "name": Sign(-5.5, "capitalised like a name"),
-    "number": Sign(-0.75),
+    "capitalised": Sign(-1.5),
+    "number": Sign(-2.75, "a number or a measure"),
     "platform": Sign(-7, "talk about the site itself"),
     "elsewhere": Sign(-0.6, "about as common in the reference text"),
     "common": Sign(-0.7, "a common word"),
     "dictionary": Sign(-1.25, "in the dictionary, so perhaps just a topic"),
     "uncommon": Sign(1.25, "an uncommon word"),
     "abbreviation": Sign(1.75, "written like an abbreviation"),
+    "any_case": Sign(1, "typed both in capitals and without"),
     "well_known": Sign(-0.6, "an abbreviation that is known everywhere"),
     "institution": Sign(-3.5, "always in capitals and known outside, like an institution"),
     "slip": Sign(-3, "one letter from a far commoner word"),
     "fragment": Sign(-3, "a lone letter or a contraction"),
-    "long": Sign(-2.5),
+    "long": Sign(-3),
     "emoji": Sign(0),
     "phrase": Sign(0),
     "loose": Sign(-0.6, "its words are mostly used apart"),
@@ -46,6 +48,7 @@ SIGNS = {
     "bound": Sign(0.5, "its parts meet far more often than by chance"),
     "particle": Sign(-0.5, "it starts or ends with a particle"),
     "listed": Sign(-0.4, "in the language’s word list"),
+    "informal": Sign(1.5, "sounds informal"),
     "own_sense": Sign(1.5, "used in another sense than in the reference text"),
 }
 MIN_EFFECT_OF_A_REASON = 0.9
@@ -127,6 +130,7 @@ class Weigher:
             # Everyone repeats themselves a little.
             "habit": log_above(1 / spread, 2),
             "name": self.case_share(place, Case.TITLE) ** 2,
+            "capitalised": self.case_share(place, Case.TITLE),
             "number": sum(word[0].isdigit() for word in nominee.words),
             "platform": float(not PLATFORM_WORDS.isdisjoint([*nominee.words, *nominee.forms])),
             "elsewhere": self.shared_with_reference(place),
@@ -148,12 +152,12 @@ class Weigher:
         (word,), general = self.listed[place].words, self.general_rate(place)
         signs = {"keyness": self.keyness(place, general), "common": log_above(general, COMMON)}
         if EMOJI.match(word):
-            return signs | {"emoji": 1, "name": 0}
+            return signs | {"emoji": 1, "name": 0, "capitalised": 0}
         capitals = self.case_share(place, Case.CAPITALS)
         is_letter = len(word) == 1 and not UNSPACED_LETTER.match(word)
         abbreviation = capitals * (len(word) <= LONGEST_ABBREVIATION)
         dictionary = self.background.is_in_dictionary(word) * (1 - capitals)
-        in_lower_case, in_title_case, _ = self.counts.cases[place].tolist()
+        in_lower_case, in_title_case, in_capitals = self.counts.cases[place].tolist()
         # People tire of the shift key for their own jargon, and not for a party or a broadcaster.
         is_always_in_capitals = not (in_lower_case or in_title_case)
         fame = min(log_above(general, UNLISTED) / MAX_FAME, 1)
@@ -162,6 +166,7 @@ class Weigher:
         rarity = min(log_above(COMMON, general), MAX_RARITY) if may_be_old_slang else 0
         return signs | {
             "abbreviation": abbreviation,
+            "any_case": float(bool(in_lower_case and in_capitals and not dictionary)),
             "institution": abbreviation * is_always_in_capitals * fame,
             "well_known": capitals * log_above(general, RARE),
             "dictionary": dictionary,

@@ -1,4 +1,4 @@
-"""The first reading of the files: their text is cleaned and packed, and their pieces are counted.
+"""The first reading of the files: their text is cleaned and packed.
 
 Other processes import this, so it uses no models.
 """
@@ -20,13 +20,16 @@ from annotation.corpus.options import MiningOptions
 from annotation.corpus.readers.base import Batch, Document
 from annotation.corpus.readers.reddit import ELSEWHERE, subreddit_key
 from annotation.corpus.summaries import Counts
-from annotation.discovery.documents import CleanDocument, packed, unpacked
+from annotation.discovery.documents import CleanDocument, packed, texts_in
 from annotation.discovery.pieces import PieceCounts, count_pieces
+from annotation.discovery.user_names import marks_of_mentions, name_mark
 from annotation.rules.matching import Matcher
 from annotation.rules.quoting import holds_any
 from slangq.languages.language import Language
 
 SAMPLE_CHARACTERS = 16_000_000
+# A word that this much of a corpus lacks would be too rare to be nominated.
+SURVEYED_CHARACTERS = 128_000_000
 TAKEN_DOWN = "taken down"
 
 
@@ -45,7 +48,8 @@ class SurveyedPart:
     content: bytes
     authors: NDArray[np.uint32]  # for each document. They stay in memory
     has_authors: bool
-    pieces: Any  # from `count_pieces`
+    mentions: NDArray[np.uint32]  # of the user names in the text. They stay in memory too
+    characters: int
     reference: list[str]  # not yet cleaned, as only a sample of them is wanted
     clean: Callable[[str], str]
 
@@ -69,6 +73,7 @@ class Surveyor(Miner):
 
     def spool(self, batch: Batch, given_by: int) -> tuple[bytes, Counts]:
         own, others = self.own_and_others(batch.documents)
+        mentions = marks_of_mentions(each.text for each in own)
         for each in own:
             each.text = batch.clean(each.text)
         kept = [each for each in own if not holds_any(each.text, self.withdrawn)] if self.withdrawn else own
@@ -78,10 +83,12 @@ class Surveyor(Miner):
             packed([CleanDocument(each.text, each.month, each.community, each.columns) for each in kept]),
             # Where authors are unknown, copies of a text at least count as one.
             np.array(
-                [checksum(each.text if each.author is None else each.author) for each in kept], np.uint32
+                [checksum(each.text) if each.author is None else name_mark(each.author) for each in kept],
+                np.uint32,
             ),
             any(each.author is not None for each in kept),
-            count_pieces((each.text for each in kept), self.matcher.language),
+            mentions,
+            sum(len(each.text) for each in kept),
             [each.text for each in others],
             batch.clean,
         )
@@ -143,8 +150,8 @@ class Survey:
     parts: list[PartPlace] = field(default_factory=list)
     authors: list[NDArray[np.uint32]] = field(default_factory=list)
     has_authors: bool = False
-    pieces: PieceCounts = field(default_factory=PieceCounts)
-    sample: Sample = field(default_factory=Sample)
+    names: list[NDArray[np.uint32]] = field(default_factory=list)  # of authors, and of those mentioned
+    characters: int = 0
     reference: Sample = field(default_factory=Sample)
 
     def add(self, part: SurveyedPart) -> None:
@@ -155,8 +162,16 @@ class Survey:
         (self.folder / self.parts[-1].name).write_bytes(part.content)
         self.authors.append(part.authors)
         self.has_authors |= part.has_authors
-        self.sample.add(each.text for each in unpacked(part.content))
-        self.pieces.add(part.pieces)
+        self.names += [part.mentions, part.authors] if part.has_authors else [part.mentions]
+        self.characters += part.characters
+
+    def first_count(self) -> tuple[PieceCounts, Sample]:
+        """Of the whole text or, if that is long, of parts at even intervals."""
+        pieces, sample = PieceCounts(), Sample()
+        for part in range(0, len(self.parts), self.characters // SURVEYED_CHARACTERS + 1):
+            sample.add(texts := self.texts_of(part))
+            pieces.add(count_pieces(texts, self.language))
+        return pieces, sample
 
     def texts_of(self, part: int) -> list[str]:
-        return [each.text for each in unpacked((self.folder / self.parts[part].name).read_bytes())]
+        return texts_in((self.folder / self.parts[part].name).read_bytes())

@@ -39,7 +39,7 @@ def dump(folder, rows, name="posts.jsonl"):
 
 def discover(curator, collection, path, reference=(), **options):
     """The job, and the waiting candidates by term, best first."""
-    options = DiscoveryOptions(**{"ordinary_words": 0} | options)
+    options = DiscoveryOptions(**{"ordinary_words": 0, "informality": False} | options)
     job = follow(discover_terms(collection, [path], options, by=curator, reference=reference), is_quiet=True)
     return job, waiting(curator, collection)
 

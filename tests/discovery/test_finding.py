@@ -1,15 +1,17 @@
 import json
 import random
+import re
 from collections import Counter
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotation.discovery import listing, pieces, survey
+from annotation.discovery import listing, own_senses, pieces, survey
 from annotation.discovery.documents import unpacked
 from annotation.models.discovery import KeptPart
 from slangq.errors import InputError
+from slangq.inference import backends
 from slangq.jobs.uploads import incoming
 from tests.discovery.posts import discover, dump, posts
 
@@ -97,6 +99,46 @@ def test_no_author_is_stored(collection, curator, tmp_path):
     assert not list(incoming().glob(f"mining-{job.pk}"))
 
 
+def test_a_bare_user_name_is_never_a_candidate(collection, curator, tmp_path):
+    known = [("and", "Tokoz"), ("and", "tea"), "[this](https://reddit.com/user/simdude)", "@heychrisk"]
+    rows = posts(*known, *["tokoz", "simdude", "Heychrisk", "tea", "hunty"] * 4)
+    rows += [rows[0] | {"author": f"host{n}", "body": f"Week {n}:\n* qtjingle\n* lol"} for n in range(4)]
+    rows += [rows[0] | {"author": f"fan{n}", "body": "zorp"} for n in range(4)]
+    job, found = discover(curator, collection, dump(tmp_path, rows))
+    assert {"tea", "hunty", "zorp", "lol"} <= found.keys()
+    assert not [term for term in found if re.search("(?i)tokoz|simdude|heychrisk|qtjingle", term)]
+    assert job.result["notes"] == ["Words left out because they seem to be user names: 4."]
+
+
+@pytest.mark.models
+def test_informal_words_come_up_from_beyond_the_limit(found_in, collection):
+    rows = posts(*["tariff", "levy", "ballot"] * 9, *["bastard"] * 5)
+    assert "bastard" not in found_in(rows, limit=2)
+    found = found_in(rows, limit=2, informality=True)
+    assert len(found) == collection.jobs.first().result["candidates"] == 2
+    assert "sounds informal" in listing.described(found["bastard"]).moved_up_by
+
+
+def test_a_word_that_owes_its_sense_to_a_phrase_is_not_examined(collection, curator, tmp_path, monkeypatch):
+    examined = []
+    monkeypatch.setattr(backends, "open_backend", lambda *arguments: None)
+    monkeypatch.setattr(own_senses, "shifted", lambda words, encoder: examined.extend(words) or [])
+    own = dump(tmp_path, posts(*["lip sync", "the shade"] * 6))
+    other = dump(tmp_path, posts(*["sync", "shade"] * 3, seed=1), "other.jsonl")
+    discover(curator, collection, own, [other], ordinary_words=10)
+    assert [word.finding.term for word in examined] == ["shade"]
+
+
+def test_the_candidates_stand_where_there_is_no_model(collection, curator, tmp_path, monkeypatch):
+    def refuse(*arguments):
+        raise InputError("The hub cannot be reached.")
+
+    monkeypatch.setattr(backends, "open_backend", refuse)
+    job, found = discover(curator, collection, dump(tmp_path, posts(*["hunty"] * 3)), informality=True)
+    assert next(iter(found)) == "hunty"
+    assert job.result["notes"] == ["Informal words were not moved up. The hub cannot be reached."]
+
+
 @pytest.mark.parametrize(
     ("language", "word", "openings", "endings"),
     [
@@ -131,6 +173,7 @@ def test_words_that_the_segmenter_splits(collection, curator, tmp_path, language
 
 def test_counts_are_exact_when_the_corpus_outgrows_the_sample(found_in, monkeypatch):
     monkeypatch.setattr(survey, "SAMPLE_CHARACTERS", 30_000)
+    monkeypatch.setattr(survey, "SURVEYED_CHARACTERS", 300_000)
     monkeypatch.setattr(pieces, "MAX_PIECES", 400)
     planted = random.Random(0).choices(["hunty", "sashay away", "zorp", "and"], [30, 30, 0.1, 40], k=12_000)
     found = found_in(posts(*planted, *(f"noise{n}" for n in range(1000))))
@@ -152,7 +195,16 @@ def test_the_command_creates_the_collection_and_lists_the_best_first(slangq, tmp
 
     path, out = dump(tmp_path, posts(*["hunty"] * 9, *["zorp"] * 3)), StringIO()
     call_command(
-        "lexicon", "discover", str(path), "--collection", "new", "--limit", "2", "--json", stdout=out
+        "lexicon",
+        "discover",
+        str(path),
+        "--collection",
+        "new",
+        "--limit",
+        "2",
+        "--json",
+        "--no-informality",
+        stdout=out,
     )
     rows = list(map(json.loads, out.getvalue().splitlines()))
     assert [(row["term"], row["documents"]) for row in rows] == [("hunty", 9), ("zorp", 3)]

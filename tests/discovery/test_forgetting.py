@@ -91,7 +91,7 @@ def test_no_candidate_rests_on_a_deleted_source(collection, curator, tmp_path, w
     paths = [tmp_path / "one.txt", tmp_path / "two.txt"]
     for seed, path in enumerate(paths):
         path.write_text("\n".join(row["body"] for row in posts(*["zorp", "hunty"] * 2, seed=seed)))
-    follow(discover_terms(collection, paths, DiscoveryOptions(), by=curator))
+    follow(discover_terms(collection, paths, DiscoveryOptions(informality=False), by=curator))
     decide(waiting()["hunty"], DecisionOptions(decision="rejected"), by=curator)
     assert waiting()["zorp"].documents == 4
     follow(delete_source(collection.sources.get(name="one.txt"), UndoOptions(), by=curator))

@@ -39,6 +39,7 @@ def test_the_api(collection, curator, api, tmp_path):
         "files": upload(tmp_path, ROWS),
         "reference": upload(tmp_path, posts(seed=1), "b.jsonl"),
         "ordinary_words": 0,
+        "informality": False,
     }
     assert client.post(f"{root}/lexicon/discover/", sent, format="multipart").status_code == 202
     follow(collection.jobs.get())
