@@ -74,8 +74,7 @@ def questions(texts):
 
 
 def written(model, texts):
-    replies = dict(each for some in model.answers(questions(texts)) for each in some)
-    return [replies[index].raw for index in range(len(texts))]
+    return [reply.raw for reply in model.reply(questions(texts))]
 
 
 def every_token(model, texts):

@@ -7,8 +7,8 @@ from typing import Any
 from uuid import uuid4
 
 from slangq.errors import InputError
-from slangq.inference.interface import Progress, Prompt, Reply
-from slangq.inference.replies import Answers, after_reasoning, status_of, storable
+from slangq.inference.interface import Progress, Prompt
+from slangq.inference.replies import Answers, reply_of, storable
 
 FUNCTION, MODEL = "python-function:", "python-model:"  # how their profiles' addresses begin
 QUEUE = "caller"  # which no worker serves
@@ -60,9 +60,7 @@ class FunctionChat:
         """All at once, as they are not kept beyond the call, and each lot costs a write to the database."""
         answers = []
         for index, prompt in enumerate(prompts):
-            raw = storable(self.call(prompt))
-            text = after_reasoning(raw)
-            answers.append((index, Reply(status_of(text, was_cut=False), text, raw)))
+            answers.append((index, reply_of(storable(self.call(prompt)))))
             self.progress((index + 1) / len(prompts))
         yield answers
 

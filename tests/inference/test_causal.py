@@ -59,11 +59,6 @@ def prompt(text, **options):
     )
 
 
-def replies(chat, prompts):
-    found = dict(each for some in chat.answers(prompts) for each in some)
-    return [found[index] for index in range(len(prompts))]
-
-
 def test_scores_are_the_models_own_however_the_output_layer_is_sliced(folder, monkeypatch):
     monkeypatch.setattr(network, "LOGITS_AT_ONCE", dict.fromkeys(["cpu", "gpu"], 259 * 7))
     for text, tokens in zip(TEXTS, score(folder, TEXTS), strict=True):
@@ -143,12 +138,18 @@ def test_running_out_of_memory_shrinks_the_batch(family, tmp_path):
         score(folder, texts)
 
 
+def test_much_shorter_rows_wait_for_the_next_batch():
+    lengths = [5, 20, 19, 20, 5, 6, 12, 19]
+    batches = network.Batches(120).run(lengths, lambda rows: rows, unwatched)
+    assert [[lengths[row] for row, _ in batch] for batch in batches] == [[20, 20, 19, 19], [12, 6, 5, 5]]
+
+
 def test_a_batch_writes_what_generate_writes_for_each_prompt_alone(folder):
     prompts = [
         prompt("tea " * n + word, max_tokens=8 + n * 7 % 17)
         for n, word in enumerate(["shade", "read", "kiki", "bear", "a", "yas"] * 2)
     ]
-    found = replies(LocalChat(ModelSource(folder), unwatched), prompts)
+    found = LocalChat(ModelSource(folder), unwatched).reply(prompts)
     model, tokenizer = AutoModelForCausalLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
     for asked, reply in zip(prompts, found, strict=True):
         inputs = tokenizer.apply_chat_template(
@@ -165,7 +166,7 @@ def test_a_batch_writes_what_generate_writes_for_each_prompt_alone(folder):
 
 def test_a_long_reply_outgrows_its_first_store(llama):
     chat = LocalChat(ModelSource(llama), unwatched)
-    [reply] = replies(chat, [prompt("tea", max_tokens=500)])
+    [reply] = chat.reply([prompt("tea", max_tokens=500)])
     ids = chat.encode(prompt("tea").messages)
     new = AutoModelForCausalLM.from_pretrained(llama).generate(
         torch.tensor([ids]), max_length=160, do_sample=False
@@ -176,12 +177,12 @@ def test_a_long_reply_outgrows_its_first_store(llama):
 
 def test_a_draw_depends_on_its_seed_and_not_on_its_batch(llama):
     chat, sampled = LocalChat(ModelSource(llama), unwatched), prompt("tea", temperature=1.0, seed=1)
-    first, other, _ = replies(chat, [sampled, replace(sampled, seed=2), prompt("a longer one")])
-    assert replies(chat, [sampled])[0].raw == first.raw != other.raw
+    first, other, _ = chat.reply([sampled, replace(sampled, seed=2), prompt("a longer one")])
+    assert chat.reply([sampled])[0].raw == first.raw != other.raw
 
 
 def test_a_prompt_past_the_context_is_an_error_of_its_own(llama):
-    found = replies(LocalChat(ModelSource(llama), unwatched), [prompt("tea " * 100), prompt("tea")])
+    found = LocalChat(ModelSource(llama), unwatched).reply([prompt("tea " * 100), prompt("tea")])
     assert [reply.status for reply in found] == ["error", "truncated"]
 
 

@@ -19,6 +19,7 @@ from slangq.inference.tokens import Ids
 LONGEST_CONTEXT = 8192  # bounds a pass's memory, however much the model could take
 # A CPU is quickest with a batch that stays in its caches, and a GPU with one that keeps it busy.
 TOKENS_AT_ONCE = {"cpu": 768, "gpu": 16_384}
+QUICK_SHARE, MOST_PADDING = 1 / 3, 0.1
 LOGITS_AT_ONCE = {"cpu": 40_000_000, "gpu": 500_000_000}
 
 
@@ -39,7 +40,8 @@ class Batches:
         start, done, total = 0, 0, max(sum(lengths), 1)
         while start < len(queue):
             coming = queue[start : start + self.most_rows]
-            sizes = list(accumulate(lengths[index if order else coming[0]] for index in coming))
+            own = [lengths[index] for index in coming]
+            sizes = list(accumulate(own)) if order else self.padded_sizes(own)
             batch = list(coming[: max(bisect_right(sizes, self.tokens), 1)])
             if (results := attempt(compute, batch)) is None:
                 if len(batch) == 1:
@@ -53,6 +55,15 @@ class Batches:
             start, done = start + len(batch), done + sum(lengths[index] for index in batch)
             yield list(zip(batch, results, strict=True))
             progress(done / total)
+
+    def padded_sizes(self, lengths: Sequence[int]) -> list[int]:
+        """Of a batch as each row joins it. Once it is large enough to be quick, much shorter rows wait."""
+        width, sizes = lengths[0], [lengths[0]]
+        for length in lengths[1:]:
+            if sizes[-1] >= self.tokens * QUICK_SHARE and length < width * (1 - MOST_PADDING):
+                break
+            sizes.append(sizes[-1] + width)
+        return sizes
 
     def map[Result](
         self, lengths: Sequence[int], compute: Compute[Result], progress: Progress, order: Sequence[int] = ()
