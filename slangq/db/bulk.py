@@ -9,7 +9,7 @@ import orjson
 from django.db import DEFAULT_DB_ALIAS, connection, connections, models, transaction
 from django.db.models.functions import Cast
 
-from slangq.db.statistics import WORTH_ANALYSING, analyse
+from slangq.db.statistics import analyse_after
 
 # Well under the limit that SQLite puts on the values in one query.
 BATCH = 5000
@@ -94,8 +94,7 @@ def write_rows(
                     (list(chain.from_iterable(batch)) for batch in batches),
                 )
                 written += cursor.rowcount
-    if written >= WORTH_ANALYSING:
-        analyse(model, using)
+    analyse_after(written, model, using)
 
 
 def widen_cache() -> None:

@@ -10,6 +10,7 @@ from django.db.models.lookups import In
 # Statistics of a smaller table would mislead the planner once it has grown.
 WORTH_ANALYSING = 1000
 ROWS_SAMPLED = 2000
+FAR_LARGER, GROWN = 10, 1.5  # times
 
 
 def analyse(model: type[models.Model], using: str = DEFAULT_DB_ALIAS) -> None:
@@ -23,6 +24,26 @@ def analyse(model: type[models.Model], using: str = DEFAULT_DB_ALIAS) -> None:
         else:
             cursor.execute(f"PRAGMA analysis_limit = {ROWS_SAMPLED}")
             cursor.execute(f"ANALYZE {quote(model._meta.db_table)}")
+
+
+def analyse_after(written: int, model: type[models.Model], using: str = DEFAULT_DB_ALIAS) -> None:
+    """After a bulk write of so many rows."""
+    if written >= WORTH_ANALYSING and not can_wait(written, model, using):
+        analyse(model, using)
+
+
+def can_wait(written: int, model: type[models.Model], using: str) -> bool:
+    """SQLite visits every page to count, so a table far larger than the write waits until it has grown."""
+    database, table = connections[using], model._meta.db_table
+    if database.vendor != "sqlite":
+        return False
+    with database.cursor() as cursor:
+        if not cursor.execute("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_stat1'").fetchone():
+            return False
+        cursor.execute("SELECT max(CAST(stat AS integer)) FROM sqlite_stat1 WHERE tbl = %s", [table])
+        counted = cursor.fetchone()[0] or 0
+        (newest,) = cursor.execute(f"SELECT max(rowid) FROM {database.ops.quote_name(table)}").fetchone()
+    return counted > FAR_LARGER * written and newest < GROWN * counted
 
 
 def analyse_large_tables(using: str = DEFAULT_DB_ALIAS) -> None:
