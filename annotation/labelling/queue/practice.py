@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import QuerySet
-
 from annotation.corpus.rights import barred_usages
 from annotation.labelling.consensus.decisions import decide, labelled_in
 from annotation.labelling.consensus.evidence import load_evidence, newest_verdicts
@@ -111,8 +109,7 @@ def is_right(expected: Any, values: Mapping[str, str]) -> bool:
     return all(values.get(name) == answer for name, answer in expected.items())
 
 
-def percent_right(assignments: QuerySet[Assignment]) -> int | None:
-    marks = [is_right(*pair) for pair in assignments.values_list("item__expected", "values")]
+def percent_right(marks: Sequence[bool]) -> int | None:
     return 100 * sum(marks) // len(marks) if marks else None
 
 
@@ -124,5 +121,6 @@ def score(participant: Participant) -> None:
         item__purpose=Purpose.PRACTICE,
         state=State.ANSWERED,
     )
-    participant.has_practised, participant.practice_percent = True, percent_right(practised)
+    marks = [is_right(*pair) for pair in practised.values_list("item__expected", "values")]
+    participant.has_practised, participant.practice_percent = True, percent_right(marks)
     participant.save(update_fields=["has_practised", "practice_percent"])

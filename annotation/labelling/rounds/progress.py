@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Sum
 
-from annotation.labelling.queue.practice import is_right
+from annotation.labelling.queue.practice import is_right, percent_right
 from annotation.models.labelling import Assignment, Item, Purpose, Round, State
 from annotation.models.people import Annotator
 from slangq.accounts.models import Collection, User
@@ -83,7 +83,7 @@ def people_in(round: Round) -> list[AnnotatorProgress]:
             labels=counts.get((who, State.ANSWERED), 0) if round.counts_people else None,
             skipped=counts.get((who, State.SKIPPED), 0) if round.counts_people else None,
             practice_percent=practice.get(who),
-            gold_percent=100 * sum(marks[who]) // len(marks[who]) if marks[who] else None,
+            gold_percent=percent_right(marks[who]),
         )
         for who, name in round.collection.annotators.values_list("pk", "name")
         if who in present
