@@ -65,8 +65,8 @@ def finish(curator, route, **body):
     reply = curator.post(f"{API}/collections/study/{route}/", **body)
     reply.raise_for_status()
     job = reply.json()["id" if reply.status_code == 202 else "job"]
-    while job and (status := curator.get(f"{API}/jobs/{job}/").json()["status"]) != "done":
-        assert status in ("queued", "running"), status
+    while job and (found := curator.get(f"{API}/jobs/{job}/").json())["status"] != "done":
+        assert found["status"] in ("queued", "running"), (found["message"], SITE.log.read_text()[-3000:])
         time.sleep(0.5)
 
 

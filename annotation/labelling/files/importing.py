@@ -1,5 +1,6 @@
 """Importing labels given elsewhere."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -26,6 +27,7 @@ from annotation.labelling.files.tool_tables import MAX_LABELS, ToolTable
 from annotation.labelling.files.turns import WRITING, clear_away, take_turn
 from annotation.labelling.groups import record_imported
 from annotation.labelling.questionnaires.editing import save_questions
+from annotation.labelling.rounds.filling import REST_SECONDS
 from annotation.lexicon.entries import wording_key
 from annotation.lexicon.sources import file_key, import_into, source_named
 from annotation.models.corpus import Usage
@@ -47,7 +49,9 @@ from slangq.jobs.work import Work
 from slangq.tables import TableFile
 
 # Each is a transaction of a fraction of a second, for which annotators' answers wait on SQLite.
-LABELS_PER_BATCH, USAGES_PER_BATCH = 10_000, 2000
+LABELS_PER_BATCH = 10_000
+# Few batches, as each that holds an item hashes its whole release again.
+USAGES_PER_BATCH = 20_000
 IN_EFFECT = "in effect"
 
 
@@ -176,6 +180,8 @@ def announce(collection: Collection, voted_on: Iterable[int], ruled_on: Iterable
     for usages, is_verdict in ((voted_on, False), (ruled_on, True)):
         for batch in batched(set(usages), USAGES_PER_BATCH):
             labels_changed(collection, batch, is_verdict=is_verdict)
+            if len(batch) == USAGES_PER_BATCH:
+                time.sleep(REST_SECONDS)  # for annotators, and for the job's own heartbeat
 
 
 def resolved_labels(work: Work, refusals: Refusals, layout: AnswerLayout) -> list[ResolvedLabel]:
