@@ -20,7 +20,7 @@ from slangq.db.bulk import batched
 from slangq.errors import InputError
 from slangq.inference import clearances, profiles
 from slangq.inference.backends import open_backend
-from slangq.inference.interface import Ability, Message, Prompt, ReplyStatus
+from slangq.inference.interface import Ability, Message, Prompt, Reply, ReplyStatus
 from slangq.jobs.control import launch
 from slangq.jobs.kinds import JobKind, page
 from slangq.jobs.models import Job
@@ -64,6 +64,13 @@ def sentences_of(term: Term) -> list[str]:
     return list(dict.fromkeys(texts))[:SENTENCES_QUOTED]
 
 
+def draft_in(reply: Reply, sentences: list[str], collection: Collection) -> str:
+    if reply.status not in (ReplyStatus.OK, ReplyStatus.TRUNCATED):
+        return ""
+    is_cut = reply.status == ReplyStatus.TRUNCATED
+    return definition_in(reply.text, sentences, collection.definitions_in, is_cut=is_cut)
+
+
 def draft_chunk(work: Work) -> None:
     collection, profile = work.collection, profile_of(work.job)
     clearances.require_clearance(profile, collection, Tier.INTERNAL)
@@ -86,9 +93,7 @@ def draft_chunk(work: Work) -> None:
         entries = [
             Entry(still[term.pk].headword, senses=[Meaning(definition, is_gold=False)])
             for (term, texts), reply in zip(asked.items(), replies, strict=True)
-            if term.pk in still
-            and reply.status == ReplyStatus.OK
-            and (definition := definition_in(reply.text, texts))
+            if term.pk in still and (definition := draft_in(reply, texts, collection))
         ]
         if entries:
             name = f"Drafted by {work.job.params['model']}"[:180] + " (model-written)"

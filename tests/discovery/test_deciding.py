@@ -8,10 +8,13 @@ from annotation.discovery import decisions, drafting, kept_text, listing
 from annotation.labelling.questionnaires.entries import notes_on
 from annotation.lexicon.editing import add_sense
 from annotation.releases import funnel
+from annotation.rules.definitions import definition_in
 from slangq.errors import InputError
 from slangq.jobs.terminal import follow
 from tests import factories
 from tests.discovery.posts import posts
+
+UNSKILLED = "A player who is new to a game and plays it badly."
 
 
 @pytest.fixture
@@ -108,6 +111,19 @@ def test_a_draft_is_marked_and_never_quotes(collection, curator, found_in, decid
         [("Written by", "a model")],
     )
     assert collection.terms.get(key="zorp").senses.get().definition == ""
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_cut", "definition"),
+    [
+        (f'In these sentences, "noob" refers to a{UNSKILLED[1:]} The phrase "noob" is', True, UNSKILLED),
+        (UNSKILLED, False, UNSKILLED),
+        (f"Slang. {UNSKILLED}", False, f"Slang. {UNSKILLED}"),
+        (UNSKILLED[:-9], True, ""),
+    ],
+)
+def test_a_draft_is_the_first_whole_sentence_of_a_reply(collection, reply, is_cut, definition):
+    assert definition_in(reply, [], collection.definitions_in, is_cut=is_cut) == definition
 
 
 def test_a_candidate_that_is_imported_as_a_term_no_longer_waits(collection, curator, found_in):
