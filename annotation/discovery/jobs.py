@@ -32,6 +32,7 @@ from slangq.jobs.kinds import JobKind, Step, page
 from slangq.jobs.models import Job, JobStatus, Queue
 from slangq.jobs.uploads import discard_upload, located, spool_folder
 from slangq.jobs.work import Work
+from slangq.languages.language import UNSPACED_SCRIPTS
 from slangq.tables.files import UserFile
 from slangq.tables.reading import abridged
 
@@ -68,6 +69,9 @@ def discover_terms(
         reference=others,
         ignored=abridged(ignored + others_ignored),
         options=options.model_dump(),
+        # In Chinese the model put everyday words above the new ones.
+        judges_informality=options.informality
+        and UNSPACED_SCRIPTS.isdisjoint(collection.sentences_in.scripts),
         profile=encoder_profile(collection, options.encoder, by) if compares_senses else None,
     )
 
@@ -95,7 +99,7 @@ def count(work: Work) -> None:
         raise InputError(f"There is no text{wanted} in these files.")
     finder = Finder(survey, lambda share: work.report(0.6 + 0.35 * share))
     finder.count()
-    most = max(options.limit, JUDGED_AT_LEAST) if options.informality else options.limit
+    most = max(options.limit, JUDGED_AT_LEAST) if params["judges_informality"] else options.limit
     findings = finder.best(most, known_spellings(collection))
     ordinary = finder.ordinary_words(options.ordinary_words)
     outcome = Outcome(summaries, survey.parts, findings, ordinary, withdrawn)
@@ -172,7 +176,7 @@ def store(work: Work) -> None:
 
 
 def findings_to_judge(job: Job) -> list[None]:
-    return [None] if options_of(job).informality and outcome_of(job).findings else []
+    return [None] if job.params["judges_informality"] and outcome_of(job).findings else []
 
 
 def judge_informality(work: Work) -> None:

@@ -44,11 +44,11 @@ SIGNS = {
     "phrase": Sign(0),
     "loose": Sign(-0.6, "its words are mostly used apart"),
     "chance": Sign(-0.3, "its words may meet by chance"),
-    "split": Sign(-1),
+    "split": Sign(-0.3),
     "bound": Sign(0.5, "its parts meet far more often than by chance"),
     "particle": Sign(-0.5, "it starts or ends with a particle"),
     "listed": Sign(-0.4, "in the language’s word list"),
-    "informal": Sign(1.5, "sounds informal"),
+    "informal": Sign(1, "sounds informal"),
     "own_sense": Sign(1.5, "used in another sense than in the reference text"),
 }
 MIN_EFFECT_OF_A_REASON = 0.9
