@@ -1,8 +1,10 @@
-"""Documents as discovery keeps them."""
+"""Documents as discovery keeps them. Mining's other processes read them too, without Django."""
 
 from compression import zstd
 
 import msgspec
+
+from annotation.corpus.readers.base import Batch, Document
 
 
 class CleanDocument(msgspec.Struct, array_like=True, gc=False):
@@ -33,3 +35,8 @@ def unpacked(content: bytes | memoryview) -> list[CleanDocument]:
 
 def texts_in(content: bytes) -> list[str]:
     return [each.text for each in TEXTS.decode(zstd.decompress(content))]
+
+
+def batch_of(content: bytes, is_whole: bool) -> Batch:
+    documents = [Document(each.text, each.month, each.community, each.columns) for each in unpacked(content)]
+    return Batch(documents, clean=str, is_whole=is_whole)

@@ -12,10 +12,9 @@ from annotation.corpus import jobs as mining
 from annotation.corpus.cores import Cores
 from annotation.corpus.mining import Miner
 from annotation.corpus.options import MiningOptions, SentenceOptions
-from annotation.corpus.readers.base import Batch, Document
 from annotation.corpus.reading import Write, mine_block
 from annotation.corpus.summaries import FileSummary, Sought, Tally
-from annotation.discovery.documents import packed, unpacked
+from annotation.discovery.documents import batch_of, packed, unpacked
 from annotation.discovery.options import DiscoveryOptions
 from annotation.discovery.survey import PartPlace
 from annotation.lexicon.sources import import_into, source_named
@@ -115,11 +114,6 @@ def files_to_mine(job: Job) -> list[list[int]]:
     for pk, subreddits in whole_files(job.collection).values_list("pk", "subreddits"):
         chunks.setdefault(" ".join(subreddits), []).append(pk)
     return list(chunks.values())
-
-
-def batch_of(content: bytes, is_whole: bool) -> Batch:
-    documents = [Document(each.text, each.month, each.community, each.columns) for each in unpacked(content)]
-    return Batch(documents, clean=str, is_whole=is_whole)
 
 
 def read_kept_files(work: Work) -> None:

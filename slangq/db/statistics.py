@@ -1,15 +1,13 @@
 """Statistics for the query planner. Without them it takes a table for small, and a join can take hours."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.apps import apps
 from django.db import DEFAULT_DB_ALIAS, connections, models
-from django.db.models.lookups import In
 
 # Statistics of a smaller table would mislead the planner once it has grown.
 WORTH_ANALYSING = 1000
-ROWS_SAMPLED = 2000
 FAR_LARGER, GROWN = 10, 1.5  # times
 
 
@@ -22,7 +20,7 @@ def analyse(model: type[models.Model], using: str = DEFAULT_DB_ALIAS) -> None:
             keys = [quote(field.column) for field in fields if field.primary_key or field.is_relation]
             cursor.execute(f"ANALYZE (SKIP_LOCKED) {quote(model._meta.db_table)} ({', '.join(keys)})")
         else:
-            cursor.execute(f"PRAGMA analysis_limit = {ROWS_SAMPLED}")
+            # Whole: a sample would say that no collection or round has more rows than the sample.
             cursor.execute(f"ANALYZE {quote(model._meta.db_table)}")
 
 
@@ -33,7 +31,7 @@ def analyse_after(written: int, model: type[models.Model], using: str = DEFAULT_
 
 
 def can_wait(written: int, model: type[models.Model], using: str) -> bool:
-    """SQLite visits every page to count, so a table far larger than the write waits until it has grown."""
+    """SQLite reads every index whole, so a table far larger than the write waits until it has grown."""
     database, table = connections[using], model._meta.db_table
     if database.vendor != "sqlite":
         return False
@@ -51,12 +49,3 @@ def analyse_large_tables(using: str = DEFAULT_DB_ALIAS) -> None:
     for model in apps.get_models(include_auto_created=True):
         if model._base_manager.using(using).order_by()[WORTH_ANALYSING:].exists():
             analyse(model, using)
-
-
-def only_checked(field: str, ids: Iterable[int]) -> In:
-    """A filter that the planner cannot search by, for a key that most of a large table may share.
-
-    SQLite's sampled statistics say that no key has over ROWS_SAMPLED rows, so it would start from a
-    collection's millions of sentences to find the few with some fingerprints.
-    """
-    return In(models.F(field) + 0, list(ids))

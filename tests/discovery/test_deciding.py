@@ -1,5 +1,6 @@
 import random
 
+import loky
 import pytest
 
 from annotation.corpus.jobs import mine_corpus
@@ -9,6 +10,7 @@ from annotation.labelling.questionnaires.entries import notes_on
 from annotation.lexicon.editing import add_sense
 from annotation.releases import funnel
 from annotation.rules.definitions import definition_in
+from slangq import cores
 from slangq.errors import InputError
 from slangq.jobs.terminal import follow
 from tests import factories
@@ -70,6 +72,15 @@ def test_the_ranking_learns(found_in, decide, waiting):
         decide(term, "rejected")
     decide("zervo", "accepted")
     assert set(list(waiting())[:2]) == {"blarvo", "snorvo"}
+
+
+@pytest.mark.slow
+def test_other_processes_can_discover_and_mine_kept_text(collection, curator, found_in, decide, monkeypatch):
+    monkeypatch.setattr(loky, "cpu_count", lambda: 2)
+    monkeypatch.setattr(cores, "SECONDS_ALONE", 0)
+    found_in(posts(*["hunty"] * 5))
+    decide("hunty", "accepted")
+    assert follow(kept_text.mine_kept_text(collection, SentenceOptions(), by=curator)).result["usages"] == 5
 
 
 @pytest.mark.parametrize("subreddits", [[], ["drag"]])

@@ -21,7 +21,6 @@ from annotation.rules.consensus import NONE, YES, is_slang
 from annotation.rules.gate import Concern, Decision, Policy, apply_sentence_concern, judge
 from slangq.accounts.models import Collection
 from slangq.db.bulk import BATCH, batched
-from slangq.db.statistics import only_checked
 from slangq.tiers import Tier
 
 FINGERPRINT = "sentence__fingerprint"
@@ -29,9 +28,7 @@ FINGERPRINT = "sentence__fingerprint"
 
 def copies_of(collection: Collection, fingerprints: Iterable[int]) -> QuerySet[Usage]:
     """The usages in the sentences with these fingerprints, of which there may be a batch at most."""
-    sentences = Sentence.objects.filter(
-        only_checked("collection", [collection.pk]), fingerprint__in=fingerprints
-    )
+    sentences = Sentence.objects.filter(collection=collection, fingerprint__in=fingerprints)
     return Usage.objects.filter(sentence__in=sentences)
 
 

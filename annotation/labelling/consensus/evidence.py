@@ -15,7 +15,6 @@ from annotation.rules.consensus import YES, Vote
 from annotation.rules.gate import Evidence
 from annotation.rules.ratings import Numbers, first_alike
 from slangq.accounts.models import Collection
-from slangq.db.statistics import only_checked
 
 
 def labelled(usages: QuerySet[Usage]) -> QuerySet[Usage]:
@@ -79,7 +78,7 @@ def with_stand_ins(table: LabelTable, among: Mask) -> tuple[Numbers, Numbers]:
 
 def about(collection: Collection, usages: QuerySet[Usage] | None = None) -> Q:
     """For verdicts and flags, which are far fewer than a collection's usages."""
-    return Q(only_checked("usage__collection", [collection.pk])) if usages is None else Q(usage__in=usages)
+    return Q(usage__collection=collection) if usages is None else Q(usage__in=usages)
 
 
 def verdicts_in(collection: Collection, usages: QuerySet[Usage] | None = None) -> QuerySet[Verdict]:

@@ -17,8 +17,7 @@ from annotation.models.lexicon import Sense
 from annotation.models.people import Annotator
 from annotation.rules.consensus import Vote
 from slangq.accounts.models import Collection
-from slangq.db.bulk import joined, newest_id
-from slangq.db.statistics import only_checked
+from slangq.db.bulk import joined
 
 Mask = NDArray[np.bool_]
 
@@ -55,12 +54,10 @@ class LabelTable:
         self.rounds = {round.pk: round for round in rounds}
         self.collections = {round.collection_id for round in self.rounds.values()}
         labels = Assignment.objects.labels()
-        if usages is not None:
-            self.assignments = labels.filter(item__usage__in=usages)
-        elif sum(round.size for round in self.rounds.values()) <= newest_id(Assignment):
+        if usages is None:
             self.assignments = labels.filter(item__round__in=self.rounds)
-        else:  # most of the items have no label yet, so it is quicker to go through the labels
-            self.assignments = labels.filter(only_checked("item__round", self.rounds))
+        else:
+            self.assignments = labels.filter(item__usage__in=usages)
         numbers, codes = read_columns(self.assignments)
         self.item, self.annotator, self.round, self.answer, is_vote, self.code = numbers
         self.is_vote: Mask = is_vote.astype(bool)
