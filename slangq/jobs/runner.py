@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Callable
 from datetime import timedelta
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, transaction
@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 MAX_CRASHES = 5
 POLL_SECONDS = 0.1
+# Those of this process's threads. A busy database can keep a heartbeat waiting until its lease has run out.
+LEASES_AT_WORK: set[UUID | None] = set()
 
 
 def no_report() -> None:
@@ -107,7 +109,7 @@ def lease_chunk(job: Job) -> Chunk | None:
     if job.chunks.leased().filter(holder=this_process()).exists():
         return None
     chunk = job.chunks.filter(is_done=False, free_at__lte=timezone.now()).order_by("pk").first()
-    if chunk is None:
+    if chunk is None or chunk.lease in LEASES_AT_WORK:
         return None
     if chunk.lease:  # a worker that lives gives its lease back
         chunk.crashes += 1
@@ -124,8 +126,9 @@ def lease_chunk(job: Job) -> Chunk | None:
 
 def run_chunk(job: Job, chunk: Chunk, on_progress: Callable[[], None]) -> None:
     work = Work(job, chunk, on_progress)
+    LEASES_AT_WORK.add(chunk.lease)
     try:
-        with repeating(lambda: work.held.update(free_at=lease_end()), settings.JOB_LEASE_SECONDS / 4):
+        with repeating(work.renew, settings.JOB_LEASE_SECONDS / 4):
             steps_of(job)[chunk.step - 1].run(work)
         if not work.is_committed:
             with work.commit():
@@ -137,6 +140,8 @@ def run_chunk(job: Job, chunk: Chunk, on_progress: Callable[[], None]) -> None:
         if not work.is_committed and not work.held.exists():
             raise LeaseLost from None
         raise
+    finally:
+        LEASES_AT_WORK.discard(chunk.lease)
 
 
 @transaction.atomic

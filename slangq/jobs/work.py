@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any, cast
 
@@ -79,9 +79,17 @@ class Work:
             yield
         self.is_committed = True
 
-    def checkpoint(self, state: Any, share: float) -> AbstractContextManager[None]:
+    @contextmanager
+    def checkpoint(self, state: Any, share: float) -> Iterator[None]:
         """Like `commit`, part of the way through a long chunk. After a crash, `self.state` is `state`."""
-        return self._while_held(state=state, share=share, free_at=lease_end(), crashes=0)
+        with self._while_held(state=state, share=share, crashes=0):
+            yield
+            self.renew()  # no heartbeat could be written meanwhile
+
+    def renew(self) -> None:
+        """SQLite's lock is taken with the transaction, so waiting for it does not shorten the lease."""
+        with transaction.atomic(savepoint=False):
+            self.held.update(free_at=lease_end())
 
     def report(self, share: float) -> None:
         """Say how far the chunk is, from 0 to 1. Cheap to call often; this is where a cancel takes hold."""

@@ -78,6 +78,21 @@ def test_a_worker_that_lost_its_lease_commits_nothing(job):
     assert Job.objects.get().result["total"] == 10
 
 
+def test_a_thread_whose_heartbeat_is_late_is_not_taken_for_dead(job_of):
+    def starved(work):
+        for _ in range(runner.MAX_CRASHES):
+            let_leases_run_out(work.job)
+            assert not runner.work_on(work.job.pk, work.job.queue)  # as another of the worker's threads
+
+    assert runner.wait_for(job_of(starved)).status == "done"
+
+
+def test_a_lease_runs_from_the_end_of_a_checkpoint(job):
+    with leased_elsewhere(job).checkpoint(1, share=0.5):
+        let_leases_run_out(job)
+    assert job.chunks.leased().exists()
+
+
 def test_a_process_takes_one_chunk_of_a_job_at_a_time(job):
     leased_elsewhere(job)
     assert runner.lease_chunk(job)

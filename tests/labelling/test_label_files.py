@@ -7,6 +7,7 @@ from annotation.labelling.files.staging import Staging
 from annotation.labelling.queue import dealing
 from annotation.models.labelling import Answer, Assignment, Item, Round
 from annotation.models.people import Annotator
+from slangq.jobs.control import cancel, resume
 from slangq.jobs.models import Job
 from slangq.jobs.runner import wait_for, work_on
 from tests import factories
@@ -249,6 +250,34 @@ def test_an_import_that_stops_short_changes_no_label_and_resumes(
     load(MORE, collection="copy")
     assert sorted(stored()[0].splitlines()) == sorted(exported(slangq, "copy").splitlines())
     assert Answer.objects.filter(assignment__annotator__collection=collection).count() == 9
+
+
+@pytest.mark.parametrize("ending", ["fails", "is cancelled", "is killed"])
+def test_an_import_that_stops_after_taking_effect_misses_no_hold(load, collection, monkeypatch, ending):
+    def stop_in_the_second(work, unannounced):
+        assert texts(release) == {"Tea 2.", "Tea 3."}  # those ruled on as unsure or harmful have gone already
+        announce(work, unannounced[:1])
+        work.held.update(state=unannounced[1:])
+        monkeypatch.setattr(importing, "announce", announce)
+        if ending == "is cancelled":
+            cancel(work.job)
+        raise OSError(5, "Input/output error")
+
+    found = [labelled(collection, f"Tea {number}.") for number in range(4)]
+    release, announce = build(collection, published=True), importing.announce
+    Item.objects.filter(usage=found[3]).update(is_flagged=True)  # which holds it once it is ruled on
+    monkeypatch.setattr(importing, "USAGES_PER_BATCH", 2)
+    monkeypatch.setattr(importing, "announce", stop_in_the_second)
+    if ending == "is killed":
+        monkeypatch.setattr(importing, "announce_the_rest", lambda job: None)
+    rows = [
+        f"tea,Tea {n}.,Z,adjudicator,yes,{harm},no\n" for n, harm in enumerate(["yes", "unsure", "no", "no"])
+    ]
+    with pytest.raises(CommandError):
+        load("term,sentence,annotator,role,sense,harm,in_group\n" + "".join(rows))
+    assert texts(release) == ({"Tea 2.", "Tea 3."} if ending == "is killed" else {"Tea 2."})
+    resume(job := Job.objects.latest("pk"))
+    assert (wait_for(job).status, job.result["added"], texts(release)) == ("done", 4, {"Tea 2."})
 
 
 def test_a_takedown_between_batches_costs_only_its_own_labels(load, collection, in_batches_of_two):

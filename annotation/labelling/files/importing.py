@@ -31,7 +31,6 @@ from annotation.labelling.rounds.filling import REST_SECONDS
 from annotation.lexicon.entries import wording_key
 from annotation.lexicon.sources import file_key, import_into, source_named
 from annotation.models.corpus import Usage
-from annotation.models.labelling import Round, Verdict
 from annotation.models.lexicon import Sense
 from annotation.models.sources import Import
 from annotation.rules.consensus import NO, NONE, UNSURE, YES, Vote
@@ -49,10 +48,10 @@ from slangq.jobs.work import Work
 from slangq.tables import TableFile
 
 # Each is a transaction of a fraction of a second, for which annotators' answers wait on SQLite.
-LABELS_PER_BATCH = 10_000
-# Few batches, as each that holds an item hashes its whole release again.
-USAGES_PER_BATCH = 20_000
-IN_EFFECT = "in effect"
+LABELS_PER_BATCH, USAGES_PER_BATCH = 10_000, 5000
+
+# Batches of usages, each after whether it is of verdicts. It is the chunk's state once the labels count.
+type Unannounced = list[tuple[bool, list[int]]]
 
 
 def start_import(collection: Collection, path: Path, options: LabelImportOptions, *, by: User) -> Job:
@@ -82,13 +81,8 @@ def paths_of(job: Job) -> list[Path]:
 
 def import_labels(work: Work) -> None:
     """The labels are written in batches, and count together or not at all."""
-    if work.state == IN_EFFECT:  # the job stopped while it was telling releases and rounds of them
-        imported = work.collection.usages.filter(items__round__kind=Round.Kind.IMPORTED)
-        ruled = Verdict.objects.filter(usage__collection=work.collection, by=work.job.created_by)
-        ruled = ruled.filter(at__gte=work.job.created_at)
-        announce(
-            work.collection, imported.values_list("pk", flat=True), ruled.values_list("usage", flat=True)
-        )
+    if isinstance(work.state, list):
+        announce(work, work.state)
         return
     take_turn(work)
     options = LabelImportOptions(
@@ -112,9 +106,13 @@ def import_labels(work: Work) -> None:
         with work.checkpoint(WRITING, 1):
             store_details(details)
     seen = writer.answers_seen(answers)
-    votes, verdicts = ({each.usage for each in new} for new in (writer.votes, writer.verdicts))
+    unannounced = [
+        (is_verdict, list(batch))
+        for is_verdict, new in ((False, writer.votes), (True, writer.verdicts))
+        for batch in batched(sorted({each.usage for each in new}), USAGES_PER_BATCH)
+    ]
     duplicate = repeats + len(labels) - len(writer.votes) - len(writer.verdicts) - writer.refused
-    with work.checkpoint(IN_EFFECT, 1):
+    with work.checkpoint(unannounced, 1):
         lock_collection(work.collection)
         refused = writer.refused
         writer.take_effect(staging, seen, work.job.created_by)
@@ -132,7 +130,7 @@ def import_labels(work: Work) -> None:
             **table.account(),
             **account_of_questions(layout, new_questions),
         )
-    announce(work.collection, votes, verdicts)
+    announce(work, unannounced)
 
 
 def details_of(
@@ -165,23 +163,22 @@ def account_of_questions(layout: AnswerLayout, new: Sequence[OwnQuestion]) -> di
 
 
 def hold_harmful(collection: Collection, writer: LabelWriter, rejected: set[int]) -> None:
-    """Whatever is called harmful is held in the transaction in which the labels take effect."""
+    """What is called harmful, or ruled unsure, is held in the transaction in which the labels take effect."""
     mark_harmful(collection, rejected)
     copies = Usage.objects.values_list("pk", flat=True)
     marked = {pk for batch in batched(rejected) for pk in copies.filter(sentence__fingerprint__in=batch)}
     labels_changed(collection, marked | {each.usage for each in writer.votes if each.vote.harm == YES})
-    labels_changed(
-        collection, {each.usage for each in writer.verdicts if each.vote.harm == YES}, is_verdict=True
-    )
+    doubted = {each.usage for each in writer.verdicts if each.vote.harm in (YES, UNSURE)}
+    labels_changed(collection, doubted, is_verdict=True)
 
 
-def announce(collection: Collection, voted_on: Iterable[int], ruled_on: Iterable[int]) -> None:
+def announce(work: Work, unannounced: Unannounced) -> None:
     """The other labels can only raise a lesser doubt or lift a hold, which may follow a moment later."""
-    for usages, is_verdict in ((voted_on, False), (ruled_on, True)):
-        for batch in batched(set(usages), USAGES_PER_BATCH):
-            labels_changed(collection, batch, is_verdict=is_verdict)
-            if len(batch) == USAGES_PER_BATCH:
-                time.sleep(REST_SECONDS)  # for annotators, and for the job's own heartbeat
+    for done, (is_verdict, usages) in enumerate(unannounced, 1):
+        with work.checkpoint(unannounced[done:], 1):
+            labels_changed(work.collection, usages, is_verdict=is_verdict)
+        if done < len(unannounced):
+            time.sleep(REST_SECONDS)
 
 
 def resolved_labels(work: Work, refusals: Refusals, layout: AnswerLayout) -> list[ResolvedLabel]:
@@ -302,6 +299,16 @@ def tidy_up(job: Job) -> None:
             discard_upload(path)
     else:
         clear_away(job)
+        announce_the_rest(job)
+
+
+def announce_the_rest(job: Job) -> None:
+    """Labels that count must reach releases and rounds, even if the job is never resumed."""
+    assert job.collection
+    for state in list(job.chunks.values_list("state", flat=True)):
+        for is_verdict, usages in state if isinstance(state, list) else ():
+            labels_changed(job.collection, usages, is_verdict=is_verdict)
+            time.sleep(REST_SECONDS)
 
 
 IMPORT = JobKind(
