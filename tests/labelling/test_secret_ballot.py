@@ -143,3 +143,26 @@ def test_an_import_does_not_tell_who_labelled_a_sentence(collection, slangq, tmp
     (file := tmp_path / "guesses.csv").write_text(f"term,sentence,annotator,sense\n{rows}")
     result = slangq("labels", "import", file, "--collection", "queer", "--json")
     assert (result["added"], result["rejected"], len(result["problems"])) == (0, len(TRUTH), 1)
+
+
+def test_an_export_from_before_someone_left_counts_nobody_twice(collection, slangq, tmp_path):
+    round = simulate(collection, 0)
+    (file := tmp_path / "labels.csv").write_text(slangq("labels", "export", "--collection", "queer"))
+    Assignment.objects.filter(item__round=round).earliest("newest").annotator.delete()
+    before = decide(collection).keys(), Assignment.objects.count()
+    result = slangq("labels", "import", file, "--collection", "queer", "--json")
+    assert "has since been deleted" in str(result["problems"])
+    assert (decide(collection).keys(), Assignment.objects.count()) == before
+
+
+def test_a_kept_column_does_not_name_an_unnamed_annotator(collection, slangq, tmp_path):
+    [usage] = usages(collection, 1)
+    (file := tmp_path / "labels.csv").write_text(
+        f"term,sentence,annotator,sense,rater_email,post_id\ntea,{usage.sentence.text},A,no,zqa@example.org,p17\n"
+    )
+    slangq("labels", "import", file, "--collection", "queer")
+    groups.offer(collection, [MEMBER])
+    said(collection, "zqb", MEMBER, is_open=True)
+    open_round(collection, [usage], groups=[MEMBER])
+    export = slangq("labels", "export", "--collection", "queer")
+    assert ("p17" in export, "zqa" in export) == (True, False)

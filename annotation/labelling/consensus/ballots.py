@@ -4,6 +4,7 @@ Who shares items with whom would show who shares a group, and so would how many 
 curators are never told who labelled such a usage, in any round. The gate still counts one vote a person.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
@@ -45,6 +46,10 @@ class SecretBallot:
     def name(self, usage: int, annotator: Annotator) -> str:
         """What to call the author of a label of this usage."""
         return self.aliases.get((usage, annotator.pk), annotator.name)
+
+
+def is_alias(name: str) -> bool:
+    return bool(re.fullmatch(r"unnamed (simulated )?\w+ \d+", name, re.IGNORECASE))
 
 
 def kind_of(annotator: Annotator) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from annotation.labelling.consensus.ballots import SecretBallot
+from annotation.labelling.consensus.ballots import SecretBallot, is_alias
 from annotation.labelling.files.cells import folded
 from annotation.labelling.files.reading import Refusals
 from annotation.labelling.files.storing import ResolvedLabel
@@ -11,6 +11,7 @@ from slangq.accounts.models import Collection
 IS_SECRET = (
     "a round asks for groups on this sentence, so a file cannot name a site’s account as its labeller."
 )
+HAS_GONE = "this unnamed annotator’s label has since been deleted, or was never in this collection."
 
 
 def under_own_names(
@@ -26,6 +27,9 @@ def under_own_names(
             yield label
         elif author := authors.get((label.usage, folded(label.given.annotator))):
             yield label._replace(given=label.given._replace(annotator=author, group=""))
+        elif is_alias(label.given.annotator):
+            # When someone leaves, the others are numbered afresh, so this may repeat the vote of one of them.
+            refusals.add(label.given, HAS_GONE, "annotator")
         elif folded(label.given.annotator) in on_site:
             # Whether the row was new would tell whether this person had labelled the sentence.
             refusals.add(label.given, IS_SECRET, "annotator")

@@ -18,7 +18,7 @@ from annotation.labelling.questionnaires.own import known_questions
 from annotation.models.labelling import Assignment, Item, Round, State
 from annotation.models.lexicon import Sense
 from annotation.models.people import Annotator
-from annotation.rules.consensus import GATE_QUESTIONS, NO, NONE, YES, Vote
+from annotation.rules.consensus import ABOUT_A_VOTER, GATE_QUESTIONS, NO, NONE, YES, Vote
 from annotation.rules.gate import Concern, Decision, Reason
 from annotation.visibility import log_shown, usages_for
 from slangq.accounts import audit
@@ -103,6 +103,8 @@ class LabelRecords:
 
     def add(self, usage: int, annotator: int | None, record: Record) -> None:
         details = self.details.get((usage, annotator))
+        if details and usage in self.ballot.usages:  # an id or an address would give the name away
+            details = {name: cell for name, cell in details.items() if not name.startswith(ABOUT_A_VOTER)}
         self.by_usage[usage].append(details | record if details else record)
 
     def add_labels(self) -> None:
