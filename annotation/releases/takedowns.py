@@ -18,6 +18,7 @@ from annotation.releases.freezing import revise
 from annotation.releases.pseudonyms import single_use
 from annotation.releases.removals import forget, record_removal
 from annotation.releases.takedown_requests import ask_other_collections, settle_requests
+from annotation.releases.waiting_files import FileSearch
 from annotation.rules.gate import Concern, Policy
 from annotation.rules.text import fingerprint
 from annotation.visibility import log_shown
@@ -101,7 +102,7 @@ def delete_texts(
     versions = ", ".join(f"v{release.version}" for release in releases)
     audit.record(by, collection, audit.TAKEDOWN, f"removal {removal.pk}", versions)
     transaction.on_commit(ledger.bring_up_to_date)
-    transaction.on_commit(tidy_after_takedown)
+    transaction.on_commit(lambda: tidy_after_takedown(FileSearch(texts).may_be_in))
     return removal
 
 

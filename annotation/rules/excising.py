@@ -15,6 +15,7 @@ from annotation.rules.quoting import (
     unspaced,
 )
 from annotation.rules.text import fingerprint
+from slangq.languages.letters import UNSPACED
 
 type Cut = Callable[[str], str]
 type Span = tuple[int, int]
@@ -23,12 +24,14 @@ GAP = "…"
 PUNCTUATION = r"!-/:-@\[-`{-~¡«»¿\u2010-\u2027\u3001-\u301f！（），：；？।؟،\n"
 CLAUSE = re.compile(rf"[^\s{PUNCTUATION}](?:[^{PUNCTUATION}]*[^\s{PUNCTUATION}])?")
 MAX_CLAUSES = 16
+OPENS_A_QUOTATION = re.compile(r"""(?:[:：“„«‘‚‹]|(?<!\S)[(\[]?["'”»])[\s¡¿.…*_]*$""")
+UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 
 
 def cutting(sentences: Many[str], *, in_part: bool = False) -> Cut:
     """A long sentence is cut wherever its letters stand, and with `in_part` so is any long run of them.
 
-    A short one could be anyone's phrase, so it is cut only where punctuation sets it apart.
+    A short one could be anyone's phrase, so it is cut only where it is plainly quoted.
     """
     marks, keys = set(map(fingerprint, sentences)), long_keys(sentences)
     sought = {run for key in keys for run in runs_of(key, QUOTED_RUN)} if in_part else keys
@@ -53,7 +56,7 @@ def without_letters(text: str, sought: Many[str]) -> str:
 
 
 def without_fingerprinted(text: str, marks: Many[int]) -> str:
-    """For sentences whose words are no longer known. A short one that is the whole text is no quotation."""
+    """For sentences whose words are no longer known."""
     if not marks:
         return text
     clauses, spans = [each.span() for each in CLAUSE.finditer(text)], []
@@ -62,9 +65,19 @@ def without_fingerprinted(text: str, marks: Many[int]) -> str:
             # A fingerprint takes in some scripts' full stops.
             if fingerprint(text[start:end]) in marks or fingerprint(text[start : end + 1]) in marks:
                 is_whole = (start, end) == (clauses[0][0], clauses[-1][1])
-                if len(unspaced(search_key(text[start:end]))) >= (QUOTED_RUN if is_whole else MIN_UNSPACED):
+                if is_a_quotation(text[start:end], text[:start], is_whole=is_whole):
                     spans.append((start, end))
     return without_spans(text, spans)
+
+
+def is_a_quotation(words: str, before: str, *, is_whole: bool) -> bool:
+    """A short sentence, such as "Good morning", may just as well be the writer's own words."""
+    length = len(unspaced(search_key(words)))
+    if length >= QUOTED_RUN:
+        return True
+    # A few letters of Chinese say as much as a long run of others.
+    is_set_apart = OPENS_A_QUOTATION.search(before) or (UNSPACED_LETTER.search(words) and not is_whole)
+    return length >= MIN_UNSPACED and bool(is_set_apart)
 
 
 def without_spans(text: str, spans: Iterable[Span]) -> str:

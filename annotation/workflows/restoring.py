@@ -33,7 +33,7 @@ def repeat_takedowns(noted: ledger.Ledger) -> int:
         }:
             count, has_missed_any = count + take_down_again(collection, since), True
     if has_missed_any:
-        tidy_after_takedown()
+        tidy_after_takedown(lambda file: True)  # the sentences' words are no longer known
     return count
 
 

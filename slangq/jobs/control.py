@@ -9,11 +9,10 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from slangq.accounts.archives import check_job
-from slangq.accounts.audit import has_takedown_since
 from slangq.accounts.models import Collection, Role, User
 from slangq.accounts.roles import collections_for
 from slangq.errors import InputError
-from slangq.jobs.abandoning import AFTER_A_TAKEDOWN, abandon
+from slangq.jobs.abandoning import AFTER_A_TAKEDOWN, abandon, folders_of, marked_folders
 from slangq.jobs.kinds import JobKind, kind_of
 from slangq.jobs.models import ACTIVE, Chunk, Job, JobStatus
 from slangq.jobs.work import lock
@@ -59,7 +58,7 @@ def stop(job: Job, status: JobStatus, message: str = "", *, was: tuple[JobStatus
     if status != JobStatus.PAUSED and (on_end := kind_of(job).on_end):
         job.refresh_from_db()
         on_end(job)
-    if status != JobStatus.DONE and has_takedown_since(job.created_at):
+    if status != JobStatus.DONE and not marked_folders().isdisjoint(folders_of(job)):
         abandon(job, AFTER_A_TAKEDOWN)
         job.refresh_from_db()
     return True

@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,9 +14,9 @@ from slangq.accounts.models import SignInLink
 from slangq.db.erasing import empty_write_ahead_log
 from slangq.db.statistics import analyse_large_tables
 from slangq.hosting.scratch import remove_abandoned_folders
-from slangq.jobs.abandoning import AFTER_A_TAKEDOWN, discard_waiting
+from slangq.jobs.abandoning import AFTER_A_TAKEDOWN, discard_waiting, mark_folders, marked_folders
 from slangq.jobs.models import ACTIVE, Job
-from slangq.jobs.uploads import discard_refused_text, folders_with_text, incoming, refused
+from slangq.jobs.uploads import discard_refused_text, incoming, refused
 
 DAY = 24 * 3600
 AFTER_A_WEEK = "Its files were deleted after a week. Start it again."
@@ -35,12 +35,13 @@ def tidy() -> None:
         discard_waiting(set(untouched(incoming(), days=7)), AFTER_A_WEEK)
 
 
-def tidy_after_takedown() -> None:
-    """A job that is at work keeps its files until it stops."""
+def tidy_after_takedown(may_hold_it: Callable[[Path], bool]) -> None:
+    """A job that is queued or at work keeps its files until it stops."""
     discard_refused_text()
-    discard_waiting(folders_with_text(), AFTER_A_TAKEDOWN)
     remove_leftovers(days=10 * 60 / DAY)
     empty_write_ahead_log()
+    mark_folders(may_hold_it)
+    discard_waiting(marked_folders(), AFTER_A_TAKEDOWN)
 
 
 def remove_leftovers(days: float) -> None:

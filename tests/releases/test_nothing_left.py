@@ -2,10 +2,15 @@
 
 import csv
 import gzip
+import io
+import json
+from compression import zstd
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
+from openpyxl import Workbook
 
 from annotation.discovery.forgetting import holds_sentence
 from annotation.labelling import adjudication
@@ -13,14 +18,17 @@ from annotation.labelling.wordings import reword
 from annotation.lexicon import editing
 from annotation.models.lexicon import Sense
 from annotation.releases.takedowns import take_down
+from annotation.releases.waiting_files import FileSearch
 from annotation.rules.excising import cutting, without_fingerprinted
 from annotation.rules.text import fingerprint
 from evaluation.models.runs import Run, StoredSample
+from slangq.accounts.models import Notice
 from slangq.errors import InputError
 from slangq.jobs.control import cancel, launch, resume
 from slangq.jobs.models import Job
 from slangq.jobs.runner import wait_for
 from slangq.jobs.uploads import keep_upload, reference, spool_folder
+from slangq.tables.files import BLOCK
 from tests.discovery import posts
 from tests.jobs.kinds import COUNTING
 from tests.releases.test_withdrawals import everything_stored
@@ -113,27 +121,76 @@ def test_no_byte_of_it_is_left(collection, curator, slangq, table, tmp_path, cli
     assert ("zqonly" in everything_stored(), files_with_it(), Sense.objects.count()) == (False, set(), senses)
 
 
-def test_a_job_loses_its_files_once_it_has_stopped_and_says_so(
-    collection, curator, django_capture_on_commit_callbacks
+def test_a_job_loses_its_files_only_if_they_hold_it_and_its_owner_is_told(
+    collection, curator, stranger, django_capture_on_commit_callbacks
 ):
-    def launched():
-        upload = keep_upload(SimpleUploadedFile("posts.txt", SECRET.encode()))
-        job = launch(COUNTING, "Counting", None, by=curator, chunks=1, files=[{"file": reference(upload)}])
+    def launched(text):
+        upload = keep_upload(SimpleUploadedFile("posts.txt", text.encode()))
+        job = launch(COUNTING, "Counting", None, by=stranger, chunks=1, files=[{"file": reference(upload)}])
         spool_folder(job).mkdir(exist_ok=True)
+        (spool_folder(job) / "finds").write_bytes(bytes(range(256)))
         return job, lambda: [upload.exists(), spool_folder(job).exists()]
 
-    (stopped, stopped_has), (running, running_has) = launched(), launched()
+    (stopped, stopped_has), (running, running_has) = launched(SECRET), launched(SECRET)
+    spared = [launched("She spills the tea in town.") for _ in range(2)]
+    previewed = keep_upload(SimpleUploadedFile("terms.csv", b"term\ntea"))
     cancel(stopped)
+    cancel(spared[0][0])
     cancel(without_files := launch(COUNTING, "Counting", None, by=curator, chunks=2))
     with django_capture_on_commit_callbacks(execute=True):
         take_down(labelled(collection, SECRET).sentence, by=curator)
-    assert (stopped_has(), running_has()) == ([False, False], [True, True])
+    assert (stopped_has(), running_has(), previewed.exists()) == ([False, False], [True, True], True)
     cancel(running)
     assert running_has() == [False, False]
     assert "Start it again" in running.message
+    told = Notice.objects.filter(user=stranger).values_list("path", flat=True)
+    assert set(told) == {stopped.get_absolute_url(), running.get_absolute_url()}
     with pytest.raises(InputError, match="files have been deleted"):
         resume(stopped)
     resume(without_files)
+    cancel(spared[1][0])
+    for job, has in spared:
+        assert has() == [True, True]
+        resume(job)
+
+
+def as_workbook(text):
+    book, content = Workbook(), io.BytesIO()
+    book.active.append(["tea", text])
+    book.save(content)
+    return content.getvalue()
+
+
+def as_archive(text):
+    with ZipFile(content := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        archive.writestr("media/avatar.png", bytes(range(256)))
+        archive.writestr("data/posts.gz", gzip.compress(text.encode()))
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("sentence", [SECRET, "真的太内卷了，大家都很累。", "Это такой кринж😭, я не могу."])
+@pytest.mark.parametrize(
+    "stored",
+    [
+        lambda text: text.upper().encode("utf-16"),
+        lambda text: zstd.compress(json.dumps({"body": text}).encode()),
+        lambda text: text.encode("ascii", "xmlcharrefreplace"),
+        lambda text: text.replace(" ", "</i>\n\n2\n00:00:01,000 --> 00:00:02,000\n<i>", 1).encode(),
+        lambda text: ("." * (BLOCK - 5) + text).encode(),
+        as_workbook,
+        as_archive,
+    ],
+)
+def test_a_waiting_file_is_searched_however_it_is_stored(tmp_path, sentence, stored):
+    for text in (sentence, "In town, she spills the tea whenever the café is shut."):
+        (file := tmp_path / "upload").write_bytes(stored(text))
+        assert FileSearch([sentence]).may_be_in(file) == (text == sentence)
+
+
+@pytest.mark.parametrize("content", [b"PAR1\0\x15", gzip.compress(b"tea" * 99)[:-9], "thé".encode("cp1252")])
+def test_a_file_that_cannot_be_searched_is_taken_to_hold_it(tmp_path, content):
+    (file := tmp_path / "upload").write_bytes(content)
+    assert FileSearch([SECRET]).may_be_in(file)
 
 
 def test_another_collection_whose_definition_quotes_it_is_asked(collection, curator, stranger, pages):
@@ -155,6 +212,11 @@ def test_another_collection_whose_definition_quotes_it_is_asked(collection, cura
         ("Good morning!", "A greeting: “good morning”.", "A greeting: “…”."),
         ("Good morning!", "Short for good morning.", None),
         ("Good morning!", "Good morning.", None),
+        ("Good morning!", "Good morning; a greeting.", None),
+        ("Good morning!", '"Hello", good morning, or hi.', None),
+        ("Good morning!", 'A greeting ("Good morning!").', 'A greeting ("…!").'),
+        ("Good morning!", "For example: good morning!", "For example: …!"),
+        ("Questions?", "questions_added", None),
         ("Tea!", "Gossip; tea.", None),
     ],
 )
