@@ -89,8 +89,8 @@ def outdated_files(term: Term, source: Source | None = None) -> int:
     return len(
         {
             key
-            for key, *sought in files.values_list("key", "newest_term", "sought_at")
-            if not Sought(*sought).covers(term.pk, changed_at)
+            for key, newest_term, sought_at in files.values_list("key", "newest_term", "sought_at")
+            if not Sought(newest_term, sought_at).covers(term.pk, changed_at)
         }
     )
 

@@ -60,7 +60,8 @@ class LexiconSnapshot:
     def load_senses(self, keys: dict[int, str]) -> None:
         rows = self.stored.values_list("term", json_text("alternatives"), *PLAIN_SENSE_FIELDS, "pk")
         for term, alternatives, *values in rows.iterator():
-            sense = FoldedSense(*values, orjson.loads(alternatives))
+            sense = FoldedSense(*values)
+            sense.alternatives = orjson.loads(alternatives)
             self.senses[sense.pk] = sense
             self.terms[keys[term]].senses.append(sense)
 

@@ -91,7 +91,7 @@ def write_rows(
             for size, batches in groupby(batched(rows, VALUES_PER_STATEMENT // len(fields)), len):
                 cursor.executemany(
                     f"INSERT OR FAIL INTO {target} VALUES {', '.join([slots] * size)}",
-                    (list(chain.from_iterable(batch)) for batch in batches),
+                    (list(chain.from_iterable(batch)) for batch in batches),  # type: ignore[arg-type]
                 )
                 written += cursor.rowcount
     analyse_after(written, model, using)

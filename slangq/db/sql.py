@@ -11,14 +11,14 @@ from django.db.models import Model
 from django.db.models.expressions import Col
 
 
-def fetch(sql: str, *parameters: object) -> list[Any]:
+def fetch(sql: str, *parameters: Any) -> list[Any]:
     database = connections[DEFAULT_DB_ALIAS]
     with database.cursor() as cursor:
         if database.vendor == "postgresql":
             from django.db.backends.postgresql.base import ServerBindingCursor
 
             # PostgreSQL keeps a statement's plan only if the parameters are sent apart from its text.
-            cursor.cursor = ServerBindingCursor(database.connection)
+            cursor.cursor = ServerBindingCursor(database.connection)  # type: ignore[call-arg]
         cursor.execute(sql, parameters)
         return cursor.fetchall()
 

@@ -8,7 +8,7 @@ from django.db import DEFAULT_DB_ALIAS, connections, models
 
 # Statistics of a smaller table would mislead the planner once it has grown.
 WORTH_ANALYSING = 1000
-FAR_LARGER, GROWN = 10, 1.5  # times
+GROWN = 4  # times; plans turn on orders of magnitude
 
 
 def analyse(model: type[models.Model], using: str = DEFAULT_DB_ALIAS) -> None:
@@ -26,12 +26,12 @@ def analyse(model: type[models.Model], using: str = DEFAULT_DB_ALIAS) -> None:
 
 def analyse_after(written: int, model: type[models.Model], using: str = DEFAULT_DB_ALIAS) -> None:
     """After a bulk write of so many rows."""
-    if written >= WORTH_ANALYSING and not can_wait(written, model, using):
+    if written >= WORTH_ANALYSING and not can_wait(model, using):
         analyse(model, using)
 
 
-def can_wait(written: int, model: type[models.Model], using: str) -> bool:
-    """SQLite reads every index whole, so a table far larger than the write waits until it has grown."""
+def can_wait(model: type[models.Model], using: str) -> bool:
+    """SQLite reads every index whole, so a table is counted again only once it has grown."""
     database, table = connections[using], model._meta.db_table
     if database.vendor != "sqlite":
         return False
@@ -41,7 +41,7 @@ def can_wait(written: int, model: type[models.Model], using: str) -> bool:
         cursor.execute("SELECT max(CAST(stat AS integer)) FROM sqlite_stat1 WHERE tbl = %s", [table])
         counted = cursor.fetchone()[0] or 0
         (newest,) = cursor.execute(f"SELECT max(rowid) FROM {database.ops.quote_name(table)}").fetchone()
-    return counted > FAR_LARGER * written and newest < GROWN * counted
+    return newest < GROWN * counted
 
 
 def analyse_large_tables(using: str = DEFAULT_DB_ALIAS) -> None:

@@ -30,6 +30,6 @@ def test_sqlite_analyses_a_large_table_only_once_it_has_grown(curator, monkeypat
 
     monkeypatch.setattr(statistics, "analyse", noting)
     monkeypatch.setattr(statistics, "WORTH_ANALYSING", 10)
-    for count in [150, 10, 40, 10, *[15] * 7]:
+    for count in [150, 10, 40, 10, *[100] * 7]:
         insert_rows(Notice, ["text"], [("some",)] * count, user=curator, path="/")
-    assert sizes == [150, 200, 300] if connection.vendor == "sqlite" else len(sizes) == 11
+    assert sizes == [150, 610] if connection.vendor == "sqlite" else len(sizes) == 11
