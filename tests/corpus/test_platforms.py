@@ -46,8 +46,9 @@ def skeet(text, **more):
     return {"uri": "at://did:plc:zq/1", "record": {"text": text, "createdAt": WHEN}, **more}
 
 
-def event(collection, operation="create", **record):
-    commit = {"operation": operation, "collection": f"app.bsky.feed.{collection}", "record": record}
+def event(collection, operation="create", rkey="a", **record):
+    kind = f"app.bsky.feed.{collection}"
+    commit = {"operation": operation, "collection": kind, "rkey": rkey, "record": record}
     return {"did": "did:plc:zq", "time_us": 1, "kind": "commit", "commit": commit}
 
 
@@ -104,8 +105,14 @@ FILES = {
     ),
     "search.json": ({"posts": [skeet(SAID, embed={"record": {"value": {"text": OTHERS}}})]}, []),
     "jetstream.jsonl": (
-        [event("like"), event("post", text=SAID, createdAt=WHEN), event("post", "delete"), event("repost")],
-        ["2 not posts", "1 reposts"],
+        [
+            event("like", "delete"),
+            event("post", text=SAID, createdAt=WHEN),
+            event("post", rkey="b", text=OTHERS, createdAt=WHEN),
+            event("post", "delete", "b"),
+            event("repost"),
+        ],
+        ["1 deleted or removed", "2 not posts", "1 reposts"],
     ),
     "statuses.json": (
         json.dumps(
@@ -208,6 +215,11 @@ def test_only_the_authors_own_public_words_are_kept(mine, stored, collection, na
     kept = str(list(collection.sentences.values()))
     assert "zq" not in kept
     assert "nobody" not in kept
+
+
+def test_discords_direct_messages_are_known_by_their_files_name(mine):
+    with pytest.raises(CommandError, match="direct messages, which are private"):
+        mine("Direct Messages - Private - zq [1].csv", FILES["channel.csv"][0])
 
 
 def test_direct_messages_are_never_read(mine, texts):

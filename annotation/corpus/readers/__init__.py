@@ -1,5 +1,6 @@
 """Any corpus file, as documents. The format is told from the content."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,10 +32,15 @@ __all__ = ["CorpusReader", "open_corpus"]
 
 TABLE_ENDINGS = {".csv", ".tsv", ".tab", ".xlsx", ".xls", ".xlsb", ".ods"}
 OWN_TWEETS = {"tweet", "tweets", "note_tweet", "community_tweet"}
+# DiscordChatExporter's CSV and text say only in their names that a channel is private.
+DISCORD_DIRECT = re.compile(r"Direct[ _]Messages[ _]-[ _]")
 
 
 def open_corpus(path: Path, options: MiningOptions, matcher: Matcher[str]) -> CorpusReader:
-    reader = reader_of(options.open(path, matcher.language), options)
+    file = options.open(path, matcher.language)
+    if DISCORD_DIRECT.match(file.name):
+        raise file.error("it holds Discord’s direct messages, which are private. Mine a public channel.")
+    reader = reader_of(file, options)
     if options.subreddits and reader.source != REDDIT.name:
         raise reader.file.error("it is not a Reddit dump, so it cannot be filtered by subreddit.")
     if options.keep and "keep" not in reader.takes:

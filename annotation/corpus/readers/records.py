@@ -2,19 +2,28 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from annotation.corpus.options import MiningOptions
 from annotation.corpus.readers.base import Batch, Block, CorpusReader, Document
 from annotation.corpus.readers.columns import EXAMPLES, Fields
-from annotation.corpus.readers.containers import Container, JsonValue, NotedRejections, Table, records_on
+from annotation.corpus.readers.containers import (
+    Container,
+    JsonLines,
+    JsonValue,
+    NotedRejections,
+    Table,
+    records_on,
+)
 from annotation.corpus.readers.paths import Record, first_value, posts_in, value_at
-from annotation.corpus.readers.platforms import ANY_TEXT, Platform
+from annotation.corpus.readers.platforms import ANY_TEXT, GONE, Platform
 from annotation.rules.cleaning import USER, tidy
 from annotation.rules.dates import DateOrder, is_ambiguous, month_of, without_time
 from slangq.tables import Rejections
+from slangq.tables.files import UserFile
 from slangq.tables.reading import abridged
+from slangq.tables.records import json_lines
 from slangq.tables.rows import KEY, VALUE, as_list, as_text, name_key
 
 NO_TEXT = "with no text of their own"
@@ -47,6 +56,7 @@ class RecordParser:
     date_order: DateOrder | None
     may_date_be_outside: bool  # the post, in its row
     is_whole: bool
+    deleted: frozenset[str] = frozenset()  # of Jetstream's posts
 
     def parse_lines(self, lines: str, first: int) -> Batch:
         rejections = NotedRejections()
@@ -76,7 +86,7 @@ class RecordParser:
         for rule in self.platform.leave_out:
             if rule.applies_to(text if rule.path == ANY_TEXT else either(post, row, [rule.path])):
                 return rule.reason
-        return ""
+        return GONE if self.deleted and jetstream_key(row) in self.deleted else ""
 
     def add(self, row: Record, post: Record, value: Any, batch: Batch) -> str:
         """Or else say why not."""
@@ -126,6 +136,17 @@ def either(post: Record, row: Record, paths: Sequence[str]) -> Any:
     return first_value(row, paths) if value is None and row is not post else value
 
 
+def jetstream_key(event: Record) -> str:
+    return f"{event.get('did')}/{value_at(event, 'commit.rkey')}"
+
+
+def deleted_in(jetstream: UserFile) -> frozenset[str]:
+    """The posts that an event in the file deletes."""
+    lines = (line for line in jetstream.lines() if '"delete"' in line and "app.bsky.feed.post" in line)
+    events = (event for _, event in json_lines(lines, Rejections()))
+    return frozenset(jetstream_key(each) for each in events if value_at(each, "commit.operation") == "delete")
+
+
 class RecordReader(CorpusReader):
     takes: tuple[str, ...] = ("columns", "keep", "date_order")
 
@@ -166,6 +187,8 @@ class RecordReader(CorpusReader):
 
     def blocks(self) -> Iterator[Block]:
         self.fields.check()
+        if isinstance(self.container, JsonLines) and "commit.rkey" in self.container.paths:
+            self.parser = replace(self.parser, deleted=deleted_in(self.file))
         within = self.parser.platform.within
         paths = within if isinstance(self.container, JsonValue) else [*within, *self.paths_read()]
         return self.container.blocks(self.parser, {path.partition(".")[0] for path in paths})
