@@ -91,7 +91,13 @@ class Release(models.Model):
 
 
 SLUR_TAGS = {"slur", "reclaimed", "derogatory", "offensive", "pejorative"}
-SLUR_WORDS = re.compile(r"\b(slurs?|derogatory|pejorative|offensive (word|term|name))\b", re.IGNORECASE)
+# In English, and in the other languages that the dictionary's page comes in.
+SLUR_WORDS = re.compile(
+    r"\b(slurs?|derogatory|offensive (word|term|name))\b"
+    r"|\b(p[eé][jy]orati|despectiv|depreciativ|injurieu|abwertend|schimpfwort)"
+    r"|贬义|蔑称|تحقير|ازدرا|अपमानजनक",
+    re.IGNORECASE,
+)
 
 
 class ReleasedSenseQuerySet(models.QuerySet["ReleasedSense"]):

@@ -67,6 +67,8 @@ PERSONAL = re.compile(
     r"\b(?:author|user|username|handle|screen name|e ?mail|phone|ip|url|link|permalink|annotator|rater|worker"
     r"|(?:tweet|post|comment|status) id)s?\b"
 )
+# Nobody has judged these for harm, and they may quote or name anyone.
+UNVETTED = re.compile(r"\b(?:context|surrounding|preceding|parent|thread|note|comment|remark|rationale)s?\b")
 MADE_ANEW = {"spans", "votes", "sense"}  # in slangq's own export
 
 
@@ -163,6 +165,7 @@ class SetFile:
             or not name
             or is_unnamed(heading)
             or PERSONAL.search(words_of(heading))
+            or UNVETTED.search(words_of(heading))
         ):
             name = ""
         elif name in FIELDS:

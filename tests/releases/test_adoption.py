@@ -209,6 +209,12 @@ def test_a_set_keeps_its_ids_split_and_further_columns(adopt, exported):
     assert (exported(), result["columns_ignored"]) == (KEPT, ["author"])
 
 
+@pytest.mark.parametrize("heading", ["Left context", "parent_comment", "Notes"])
+def test_text_that_nobody_judged_is_left_out(adopt, exported, heading):
+    _, result = adopt(OWN.replace("author", heading))
+    assert (exported(), result["columns_ignored"]) == (KEPT, [heading])
+
+
 def test_a_build_carries_the_adopted_items(adopt, exported, slangq, collection):
     adopt(OWN)
     adopt("term,definition,sentence\ntea,The truth.,That is the tea.\n", "restricted")

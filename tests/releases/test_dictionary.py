@@ -45,6 +45,7 @@ def test_it_is_searched_on_a_phone_with_no_network(slangq, browser, release, tmp
     [
         ({"definition": "To insult slyly."}, False),
         ({"definition": "A slur for a gossip."}, True),
+        ({"definition": "Término despectivo para un chismoso."}, True),
         ({"tags": {"subcategory": ["Reclaimed"]}}, True),
         ({"definition": "A slur for a gossip.", "is_internal": True}, False),
     ],
