@@ -223,6 +223,7 @@ REGISTRIES = {
         "annotation.labelling.files.importing",
         "annotation.labelling.learning.jobs",
         "annotation.labelling.meanings.groups",
+        "annotation.labelling.rounds.after_reading",
         "annotation.labelling.rounds.filling",
         "annotation.lexicon.alternatives",
         "annotation.lexicon.file_import",

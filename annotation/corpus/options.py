@@ -38,7 +38,7 @@ class CorpusOptions(CoreOptions, ReadingOptions):
     subreddits: Annotated[list[str], Flag("--subreddit", read=subreddit_names), ByFormat()] = Field(
         [], description="Keep only these."
     )
-    keep: Annotated[list[str], ByFormat()] = Field(
+    keep: Annotated[list[str], ByFormat(), Folded()] = Field(
         [],
         max_length=20,
         title="Columns to keep",
@@ -75,7 +75,7 @@ class SentenceOptions(CoreOptions):
         title="Cap for each term",
         description="Keep a random sample of this many usages a term.",
     )
-    seed: Seed = 0
+    seed: Annotated[Seed, Folded()] = 0
 
     @model_validator(mode="after")
     def check_lengths(self) -> Self:

@@ -108,6 +108,12 @@ def mine_kept_text(collection: Collection, options: SentenceOptions, *, by: User
     )
 
 
+def mine_as_before(collection: Collection, *, by: User) -> Job:
+    """With the lengths and the cap that it was last mined with."""
+    last = collection.jobs.filter(kind=KEPT_MINING.name).first()
+    return mine_kept_text(collection, SentenceOptions.parse(last.params["options"] if last else {}), by=by)
+
+
 def files_to_mine(job: Job) -> list[list[int]]:
     """The ids of each chunk's files, which keep the same subreddits."""
     chunks: dict[str, list[int]] = {}

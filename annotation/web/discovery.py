@@ -1,11 +1,14 @@
 """Discovering terms in text, and sorting the candidates."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
+from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -19,7 +22,10 @@ from annotation.discovery.options import DiscoveryOptions
 from annotation.discovery.preview import preview_text
 from annotation.labelling.queue import annotators
 from annotation.labelling.wordings import as_html, current_wording
+from annotation.lexicon.editing import add_sense
+from annotation.lexicon.entries import LONGEST_DEFINITION
 from annotation.models.discovery import CandidateTerm
+from annotation.models.lexicon import Term
 from annotation.models.people import VersionedText
 from annotation.releases.takedowns import TakedownOptions, take_down_quoted
 from annotation.web import staging
@@ -28,12 +34,13 @@ from annotation.web.releases.takedowns import confirm
 from slangq.accounts.models import Collection, Role, User
 from slangq.errors import InputError
 from slangq.jobs.models import ACTIVE, Job, JobStatus
-from slangq.web.forms import posted
+from slangq.web.forms import errors_on, posted
 from slangq.web.operations import job_page
 from slangq.web.views import collection_view, paginate, signed_in
 
 Decision = CandidateTerm.Decision
 TERMS_SUGGESTED = 2000
+TERMS_A_PAGE = 20
 
 
 class DiscoveryUploadForm(CorpusUploadForm):
@@ -41,9 +48,21 @@ class DiscoveryUploadForm(CorpusUploadForm):
         label="Reference text",
         required=False,
         allow_empty_file=True,
-        help_text="Optional: text in the same language from outside the community. "
+        help_text="Text in the same language from outside the community. "
         "With it, ordinary words that the community uses in its own sense are found too.",
     )
+
+
+class MeaningsForm(forms.Form):
+    """What one accepted term means. Either box may be left empty."""
+
+    definition = forms.CharField(label="Slang meaning", max_length=LONGEST_DEFINITION, required=False)
+    ordinary = forms.CharField(label="Ordinary meaning", max_length=LONGEST_DEFINITION, required=False)
+
+    def save(self, term: Term, *, by: User) -> None:
+        for name, text in self.cleaned_data.items():
+            if text:
+                add_sense(term, text, is_ordinary=name == "ordinary", by=by)
 
 
 def after_the_warning(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -151,6 +170,7 @@ def sort(request: HttpRequest, collection: Collection, blurs: bool, pk: int | No
         .exclude(decision=Decision.WAITING)
         .order_by("-decided_at")
         .first(),
+        "undefined": drafting.undefined(collection).count(),
         "headwords": collection.terms.order_by("-pk").values_list("headword", flat=True)[:TERMS_SUGGESTED],
         "query": f"?kind={options.kind}" if options.kind else "",
         "blurs": blurs,
@@ -178,6 +198,39 @@ def decide(request: HttpRequest, collection: Collection, pk: int) -> HttpRespons
         if decision != Decision.WAITING:
             return redirect(reverse("discovery:sort", args=[collection.slug], query=query))
     return redirect(reverse("discovery:candidate", args=[collection.slug, pk], query=query))
+
+
+@collection_view(Role.CURATOR)
+@after_the_warning
+def write(request: HttpRequest, collection: Collection, blurs: bool) -> HttpResponse:
+    """The accepted terms that have no definition, each beside its sentences."""
+    user, page = signed_in(request), paginate(request, drafting.undefined(collection), TERMS_A_PAGE)
+    sent = [pk for pk in request.POST.getlist("term") if pk.isdecimal()]
+    terms = list(collection.terms.filter(pk__in=sent) if sent else page)
+    meanings = {term: posted(MeaningsForm, request, prefix=str(term.pk)) for term in terms}
+    if request.method == "POST":
+        for term, form in meanings.items():
+            if form.is_valid():
+                with errors_on(form), transaction.atomic():
+                    form.save(term, by=user)
+        if not any(form.errors for form in meanings.values()):
+            if "mine" in request.POST:
+                return redirect(kept_text.mine_as_before(collection, by=user))
+            return redirect("discovery:write", collection.slug)
+    if not terms:
+        messages.success(request, "No accepted term is without a definition.")
+        return redirect("discovery:index", collection.slug)
+    accepted = visibility.candidates_for(user).filter(entry__in=terms)
+    sentences = defaultdict(list)
+    for candidate in listing.shown(collection, list(accepted), to=user):
+        sentences[candidate.entry] += candidate.sentences
+    context = {
+        "page": page,
+        "rows": [(term, sentences[term.headword], form) for term, form in meanings.items()],
+        "has_text": kept_text.whole_files(collection).exists(),
+        "blurs": blurs,
+    }
+    return render(request, "discovery/write.html", context)
 
 
 define = job_page(drafting.draft_definitions, "discovery/define.html")
@@ -217,6 +270,7 @@ urlpatterns = [
     path("candidates/<int:pk>/", sort, name="candidate"),
     path("candidates/<int:pk>/decide/", decide, name="decide"),
     path("sort/", sort, name="sort"),
+    path("write/", write, name="write"),
     path("define/", define, name="define"),
     path("mine/", mine, name="mine"),
     path("discard/", discard, name="discard"),

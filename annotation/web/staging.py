@@ -73,7 +73,8 @@ class ReadingForm(OptionsForm[Any]):
         return [field for field in self if field.name.startswith("column_")]
 
     def other_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if not field.name.startswith("column_")]
+        apart = [*self.column_fields(), *self.finer_fields()]
+        return [field for field in self if field not in apart]
 
     def values(self) -> dict[str, Any]:
         """Only the columns that were changed are named, so that each file of several keeps its own guess."""

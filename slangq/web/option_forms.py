@@ -64,6 +64,7 @@ def form_field(option: OptionField, menu: Choices | None = None) -> forms.Field:
 class OptionsForm[Declared: Options](forms.Form):
     """Once it is valid, `options` holds what was chosen. `extra` are further fields, such as a file."""
 
+    template_name = "parts/options_form.html"
     options: Declared
 
     def __init__(
@@ -86,6 +87,14 @@ class OptionsForm[Declared: Options](forms.Form):
                 self.fields[option.name].help_text = ""
             if option.mark(Folded):
                 self.finer_points.append(option.name)
+
+    def finer_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name in self.finer_points]
+
+    def is_unfolded(self) -> bool:
+        """No error, and no value other than the default, is out of sight."""
+        unusual = [*self.errors, *self.changed_data] if self.is_bound else []
+        return any(name in unusual or name in self.initial for name in self.finer_points)
 
     def values(self) -> dict[str, Any]:
         return dict(self.cleaned_data)

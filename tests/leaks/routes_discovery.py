@@ -19,6 +19,7 @@ def plant(world):
     accepted.sentences.create(given_by=given_by, text=text, spans=[[0, 4]])
     without_arguments = """
         discovery:index discovery:upload discovery:sort discovery:define discovery:mine discovery:discard
+        discovery:write
         api:discovery-discover api:discovery-define api:discovery-mine-kept api:discovery-kept-text
     """
     lists, decision = [at(), at({"decision": "accepted"})], [at({"decision": "rejected"}, pk=waiting.pk)]

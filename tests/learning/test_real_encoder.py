@@ -37,3 +37,18 @@ def test_with_no_labels_the_definitions_order_the_usages(collection, slangq, lan
     assert rows[0]["probability"] > rows[1]["probability"]
     again = slangq("corpus", "prefilter", "--collection", "queer", "--json")
     assert (again["embedded"], again["encoder"]) == (0, encoder)
+
+
+def test_a_round_on_the_likeliest_has_the_model_read_what_it_has_not(collection, slangq, annotator):
+    encoder, (headword, slang, ordinary), (meant, literal) = CASES["en"]
+    term = factories.term(collection, headword, slang)
+    Sense.objects.create(term=term, number=1, is_ordinary=True, definition=ordinary)
+    factories.usage(collection, headword, literal)
+    slangq("corpus", "prefilter", "--collection", "queer", "--encoder", encoder)
+    factories.usage(collection, headword, meant)
+    options = ["--pool", "likely", "--size", 1, "--overlap", 1, "--person", annotator.username, "--json"]
+    opened = slangq("round", "open", "Likely", "--collection", "queer", *options)
+    assert (opened["status"], opened["items"]) == ("open", 1)
+    round = collection.rounds.get()
+    assert list(round.items.values_list("usage__sentence__text", "drawn")) == [(meant, "likely")]
+    assert (round.participants.get().annotator.user, round.is_open_to_all) == (annotator, False)

@@ -2,6 +2,7 @@
 
 import pytest
 from django.core.management import CommandError
+from django.urls import reverse
 
 from annotation.releases import credit, differences
 from annotation.rules.authors import authors_in
@@ -39,6 +40,19 @@ def exported(slangq, tmp_path):
         return {path.name: path.read_text() for path in files}
 
     return run
+
+
+def test_the_publishing_page_asks_for_a_sources_missing_licence(collection, curator, pages):
+    labelled(collection, "Plain tea.")
+    collection.sources.update(licence="")
+    draft, source = build(collection), collection.sentences.get().source
+    address, client = reverse("releases:publish", args=["queer", draft.version]), pages(curator)
+    stated = {f"source_{each.pk}": "PDDL-1.0" for each in collection.sources.all()}
+    assert f"The licence of “{source}”" in client.post(address, {"licence": "CC0-1.0"}).text
+    assert client.post(address, stated | {"licence": "no such licence"}).status_code == 200
+    assert set(collection.sources.values_list("licence", flat=True)) == {""}
+    assert client.post(address, stated | {"licence": "CC0-1.0"}).status_code == 302
+    assert {each["licence"] for each in collection.releases.published().get().sources} == {"PDDL-1.0"}
 
 
 def test_an_adopted_sets_card_claims_no_check_that_was_not_made(adopt, exported):

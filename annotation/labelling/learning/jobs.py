@@ -1,7 +1,7 @@
 """The prefilter's two ways: the sense model, or with a model named, that model's ratings."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -60,20 +60,28 @@ def start_sense_model(collection: Collection, options: SenseModelOptions, *, by:
 
 @transaction.atomic
 def launch_reading(
-    kind: JobKind, title: str, collection: Collection, options: SenseModelOptions, by: User
+    kind: JobKind, title: str, collection: Collection, options: SenseModelOptions, by: User, **params: Any
 ) -> Job:
     """For a kind of job that begins with `READING_STEPS`."""
     refuse_if_archived(collection)
-    if not collection.usages.exists():
-        raise InputError("There are no usages. Mine a corpus first.")
+    require_usages(collection)
     lock_collection(collection)
     profile = encoder_profile(collection, options.encoder, by)
     running = reading_jobs(collection)
     if any(job.params["profile"] != profile for job in running):
         raise InputError("The sense model is reading with another encoder. Cancel that first.")
-    return running.filter(kind=kind.name).first() or launch(
-        kind, title, collection, by=by, profile=profile, reads_usages=True
+    same = (job for job in running.filter(kind=kind.name) if params.items() <= job.params.items())
+    return next(same, None) or launch(
+        kind, title, collection, by=by, profile=profile, reads_usages=True, **params
     )
+
+
+def require_usages(collection: Collection) -> None:
+    if not collection.usages.exists():
+        raise InputError(
+            "No sentence has been found for any term yet. Find some under Corpus › Mine, or with "
+            "`slangq corpus mine`; for text that discovery read, `slangq lexicon mine-kept`."
+        )
 
 
 def reading_jobs(collection: Collection) -> QuerySet[Job]:

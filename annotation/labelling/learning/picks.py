@@ -97,7 +97,8 @@ def by_model(
     every, is_free = candidates_in(collection), set(free.values_list("pk", flat=True)) - also_taken
     if unread := len(is_free - every.keys()):
         raise InputError(
-            f"The sense model has not read {unread:,} of these usages. Run the prefilter with no model first."
+            f"The sense model has not read {unread:,} of these usages. "
+            "Start it under Corpus › Sense model, or with `slangq corpus prefilter`."
         )
     decided = labels_so_far(collection).senses
     items = Item.objects.filter(round__collection=collection, purpose=Purpose.WORK, usage__isnull=False)

@@ -2,7 +2,6 @@
 
 from django.core.cache import cache
 from django.db import transaction
-from django.db.models import Max
 
 from annotation.labelling.learning.training import state_of
 from annotation.labelling.queue import slots
@@ -27,7 +26,7 @@ def top_up(round: Round) -> int:
     in_vain = f"drew-nothing:{round.pk}:{state_of(collection)}"
     if cache.get(in_vain):
         return 0
-    newest = collection.rounds.aggregate(Max("pk"))
+    before = sampling.draws_so_far(collection)
     picks = sampling.picks_for(
         collection, sample.model_copy(update={"size": step, "seed": sample.seed + round.size}), round
     )
@@ -39,7 +38,7 @@ def top_up(round: Round) -> int:
         slots.lock_round(round)
         # Whoever drew meanwhile may have drawn the same. The next turn draws afresh.
         is_as_it_was = Round.objects.filter(pk=round.pk, size=round.size, status=Round.Status.OPEN).exists()
-        if not is_as_it_was or collection.rounds.aggregate(Max("pk")) != newest:
+        if not is_as_it_was or sampling.draws_so_far(collection) != before:
             return 0
         usages = filling.still_there(round, list(picks))
         filling.add_items(round, usages)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db import IntegrityError, transaction
-from django.db.models import Max
+from django.db.models import QuerySet
 
 from annotation.labelling.questionnaires.own import asked_in
 from annotation.labelling.queue import practice
@@ -22,6 +22,7 @@ from slangq.accounts.collections import lock_collection
 from slangq.accounts.models import Collection, User
 from slangq.db.bulk import batched
 from slangq.errors import InputError
+from slangq.jobs.models import Job
 
 MAX_OVERLAP = 50
 
@@ -48,14 +49,8 @@ def open_drafts(drafts: Sequence[Draft], by: User | None = None) -> list[Round]:
     return [draft.round for draft in drafts]
 
 
-def save_draft(draft: Draft) -> None:
-    round, people = draft.round, draft.people
+def check_settings(round: Round, people: Sequence[User]) -> None:
     refuse_if_archived(round.collection)
-    if not draft.subjects:
-        raise InputError(
-            "Nothing matches this sample, so there is no round to open. Sentences that are in a round "
-            "already are not drawn again: widen the sample, or mine more text."
-        )
     if not 1 <= round.overlap <= MAX_OVERLAP:
         raise InputError(f"The overlap must be from 1 to {MAX_OVERLAP}.")
     if people and len(people) < round.overlap:
@@ -63,7 +58,21 @@ def save_draft(draft: Draft) -> None:
             f"An overlap of {round.overlap} needs at least {round.overlap} people, as each item is labelled "
             "by that many. Add people, or lower the overlap."
         )
+    if round.qualifying_percent and not round.practice_size:
+        raise InputError(
+            "A qualifying score needs practice items to be scored on. Ask for some, or for no score."
+        )
     require_room_for_groups(round)
+
+
+def save_draft(draft: Draft) -> None:
+    round, people = draft.round, draft.people
+    check_settings(round, people)
+    if not draft.subjects:
+        raise InputError(
+            "Nothing matches this sample, so there is no round to open. Sentences that are in a round "
+            "already are not drawn again: widen the sample, or mine more text."
+        )
     round.size = len(draft.subjects)
     round.is_open_to_all = not people and round.kind != Round.Kind.CROWD
     round.save()
@@ -82,18 +91,24 @@ def save_draft(draft: Draft) -> None:
     )
 
 
+def require_all_filled(rounds: QuerySet[Round]) -> None:
+    """The items of a round that is still opening are not all there yet, so they would pass for new."""
+    for unfilled in rounds.filter(status=Round.Status.OPENING):
+        require_filled(unfilled)
+
+
 def open_drawn(
     collection: Collection,
     sample: sampling.Sampling,
     drafts_of: Callable[[list[int]], Sequence[Draft]],
     by: User | None = None,
+    *,
+    in_job: Job | None = None,
 ) -> list[Round]:
-    """The draw is slow, and so holds no lock. It is made again if another round was opened meanwhile."""
+    """The draw is slow, and so holds no lock. It is made again if another round has drawn meanwhile."""
     while True:
-        newest = collection.rounds.aggregate(Max("pk"))
-        # Its items are not all there yet, so they would pass for new.
-        for unfilled in collection.rounds.filter(status=Round.Status.OPENING):
-            require_filled(unfilled)
+        before = sampling.draws_so_far(collection)
+        require_all_filled(collection.rounds.exclude(job=in_job) if in_job else collection.rounds.all())
         picks = sampling.picks_for(collection, sample.first_step())
         drafts = drafts_of(list(picks))
         are_alike = {pick.how for pick in picks.values()} == {Drawn.RANDOM} and len(set(picks.values())) == 1
@@ -102,7 +117,7 @@ def open_drawn(
                 draft.round.sample["chance"] = next(iter(picks.values())).chance
         with transaction.atomic():
             lock_collection(collection)
-            if collection.rounds.aggregate(Max("pk")) == newest:
+            if sampling.draws_so_far(collection) == before:
                 rounds = open_drafts(drafts, by)
                 if not are_alike:
                     for round in rounds:
@@ -112,10 +127,6 @@ def open_drawn(
 
 def with_references(round: Round, usages: Sequence[int], seed: int, people: Sequence[User] = ()) -> Draft:
     """A usage that serves as practice or gold in a round is not also labelled in it."""
-    if round.qualifying_percent and not round.practice_size:
-        raise InputError(
-            "A qualifying score needs practice items to be scored on. Ask for some, or for no score."
-        )
     round.guidelines = round.guidelines or current_wording(round.collection, VersionedText.Kind.GUIDELINES)
     round.question_set = round.question_set or round.collection.question_sets.first()
     known = practice.references(

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from annotation.labelling.groups import groups_in
+from annotation.labelling.learning.jobs import require_usages
 from annotation.labelling.questionnaires.editing import question_set_numbered, version_numbered
 from annotation.labelling.queue.participants import require_team_for, team_of
-from annotation.labelling.rounds import opening, plans
+from annotation.labelling.rounds import after_reading, opening, plans
 from annotation.labelling.rounds.sampling import MAX_ITEMS, Pool, Sampling
 from annotation.labelling.wordings import current_wording, wording_numbered
 from annotation.models.labelling import Round
@@ -169,9 +170,11 @@ def accounts(usernames: Iterable[str]) -> list[User]:
 def start_round(collection: Collection, options: RoundOptions, *, by: User) -> Round:
     """Open a round on a seeded sample of usages, each labelled by as many people as the overlap says."""
     require_team_for(collection, options.overlap)
-    return opening.open_usage_round(
-        options.unsaved_round(collection), options.sample, accounts(options.people), by=by
-    )
+    round, people = options.unsaved_round(collection), accounts(options.people)
+    require_usages(collection)
+    if after_reading.has_to_read(collection, options.sample):
+        return after_reading.open_after_reading(round, options.sample, people, by=by)
+    return opening.open_usage_round(round, options.sample, people, by=by)
 
 
 def start_crowd_round(collection: Collection, options: CrowdRoundOptions, *, by: User) -> Round:

@@ -119,6 +119,11 @@ class Sampling(Options):
         )
 
 
+def draws_so_far(collection: Collection) -> set[tuple[int, int, str]]:
+    """It changes whenever a round takes usages or lets them go."""
+    return set(collection.rounds.values_list("pk", "size", "status"))
+
+
 def picks_for(collection: Collection, sample: Sampling, adding_to: Round | None = None) -> dict[int, Pick]:
     """Usage ids in the order to deal them, each with how it was drawn."""
     if sample.pool == Pool.LISTED:

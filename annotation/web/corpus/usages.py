@@ -9,6 +9,7 @@ from annotation.corpus import breakdowns, exporting
 from annotation.corpus.jobs import mine_corpus, mine_examples
 from annotation.corpus.preview import preview_corpus
 from annotation.corpus.search import UsageFilter
+from annotation.discovery.kept_text import whole_files
 from annotation.releases import funnel
 from annotation.web import staging
 from annotation.web.corpus.forms import CorpusUploadForm
@@ -90,6 +91,7 @@ def upload(request: HttpRequest, collection: Collection) -> HttpResponse:
     context = {
         "form": form,
         "has_terms": collection.terms.exists(),
+        "has_kept_text": whole_files(collection).exists(),
         "examples": visibility.examples_for(request.user).filter(source__collection=collection).count(),
     }
     return render(request, "corpus/mine.html", context)

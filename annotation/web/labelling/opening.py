@@ -30,8 +30,7 @@ def opening_page(start: Callable[..., Any], title: str, name: str = "") -> View:
                     return redirect(round.job)
                 messages.success(request, f"“{round}” is open, with {round.size:,} items.")
                 return redirect(round)
-        has_finer_errors = any(each in form.errors for each in form.finer_points)
-        context = {"form": form, "title": title, "lead": start.__doc__, "has_finer_errors": has_finer_errors}
+        context = {"form": form, "title": title, "lead": start.__doc__}
         return render(request, "labelling/new_round.html", context)
 
     return page

@@ -2,16 +2,19 @@
 
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from annotation.models.sources import Source
 from annotation.releases import building, corrections, credit, publishing
 from annotation.releases.adoption import start_adoption
 from annotation.releases.browsing import release_at
 from annotation.releases.statistics import tier_counts
 from annotation.rules.gate import EXPLANATIONS, Policy
 from annotation.visibility import shown_usages
+from annotation.workflows.sources import save_source
 from slangq.accounts.models import Collection, Role
 from slangq.web.forms import errors_on
 from slangq.web.operations import job_page
@@ -55,17 +58,34 @@ def preview(request: HttpRequest, collection: Collection) -> HttpResponse:
 adopt = job_page(start_adoption, "releases/adopt.html")
 
 
+def licence_field(source: Source) -> forms.Field:
+    return forms.CharField(
+        label=f"The licence of “{source}”",
+        max_length=200,
+        help_text="The terms on which you have this source. Publishing needs them.",
+        widget=forms.TextInput({"list": "licences"}),
+    )
+
+
 @collection_view(Role.CURATOR)
 def publish(request: HttpRequest, collection: Collection, version: int) -> HttpResponse:
     release = release_at(request.user, collection.slug, version)
     earlier = collection.releases.exclude(published_at=None).values("licence", "creators").first()
     own = {name: value for name in ("licence", "creators", "doi") if (value := getattr(release, name))}
+    unlicensed = {f"source_{each.pk}": each for each in publishing.sources_of(release).filter(licence="")}
     form = options_form(
-        publishing.PublicationOptions, request, collection, initial={**(earlier or {}), **own}
+        publishing.PublicationOptions,
+        request,
+        collection,
+        initial={**(earlier or {}), **own},
+        extra={name: licence_field(source) for name, source in unlicensed.items()},
     )
     form.fields["licence"].widget.attrs["list"] = "licences"
     if form.is_valid():
-        with errors_on(form):
+        with errors_on(form), transaction.atomic():
+            for name, source in unlicensed.items():
+                source.licence = form.cleaned_data[name]
+                save_source(source, by=signed_in(request))
             publishing.publish(release, form.options, by=signed_in(request))
             messages.success(request, f"{release} is published. This is its public page.")
             return redirect(release.public_path)
