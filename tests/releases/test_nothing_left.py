@@ -182,7 +182,7 @@ def as_archive(text):
     ],
 )
 def test_a_waiting_file_is_searched_however_it_is_stored(tmp_path, sentence, stored):
-    for text in (sentence, "In town, she spills the tea whenever the café is shut."):
+    for text in (sentence, "In Zqonly’s town, whenever the tea is cold, she spills it. Café!"):
         (file := tmp_path / "upload").write_bytes(stored(text))
         assert FileSearch([sentence]).may_be_in(file) == (text == sentence)
 
