@@ -35,7 +35,9 @@ def stage(request: HttpRequest, files: Sequence[UploadedFile]) -> str:
 def staged(request: HttpRequest, key: str) -> list[Path]:
     paths = [located(each) for each in request.session.get(f"upload {key}", [])]
     if not paths or not all(map(Path.exists, paths)):
-        raise Http404("This upload has been used or has expired. Upload the file again.")
+        raise Http404(
+            "This upload has been used, has expired, or went with a takedown. Upload the file again."
+        )
     return paths
 
 
