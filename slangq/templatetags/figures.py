@@ -20,6 +20,12 @@ def figure(value: float | None, places: int = 2) -> str:
 
 
 @register.filter
+def pairs[Key, Value](mapping: Mapping[Key, Value]) -> list[tuple[Key, Value]]:
+    """In a template, `mapping.items` gives the entry called "items" if there is one."""
+    return list(mapping.items()) if mapping else []
+
+
+@register.filter
 def with_interval(estimate: Mapping[str, Any], places: int = 2) -> str:
     value, low, high = (figure(estimate[name], places) for name in ("value", "low", "high"))
     if estimate["low"] is None:

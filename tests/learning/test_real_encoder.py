@@ -39,7 +39,9 @@ def test_with_no_labels_the_definitions_order_the_usages(collection, slangq, lan
     assert (again["embedded"], again["encoder"]) == (0, encoder)
 
 
-def test_a_round_on_the_likeliest_has_the_model_read_what_it_has_not(collection, slangq, annotator):
+def test_a_round_on_the_likeliest_has_the_model_read_what_it_has_not(
+    collection, slangq, annotator, curator, pages
+):
     encoder, (headword, slang, ordinary), (meant, literal) = CASES["en"]
     term = factories.term(collection, headword, slang)
     Sense.objects.create(term=term, number=1, is_ordinary=True, definition=ordinary)
@@ -52,3 +54,4 @@ def test_a_round_on_the_likeliest_has_the_model_read_what_it_has_not(collection,
     round = collection.rounds.get()
     assert list(round.items.values_list("usage__sentence__text", "drawn")) == [(meant, "likely")]
     assert (round.participants.get().annotator.user, round.is_open_to_all) == (annotator, False)
+    assert round.get_absolute_url() in pages(curator).get(round.job.get_absolute_url()).text

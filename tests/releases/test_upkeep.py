@@ -55,6 +55,11 @@ def test_the_publishing_page_asks_for_a_sources_missing_licence(collection, cura
     assert {each["licence"] for each in collection.releases.published().get().sources} == {"PDDL-1.0"}
 
 
+def test_a_column_called_items_is_on_the_card_like_any_other(adopt, exported):
+    adopt("tea,Gossip.,Some tea.,3", header="term,definition,sentence,items")
+    assert "| `items` |" in exported()["README.md"]
+
+
 def test_an_adopted_sets_card_claims_no_check_that_was_not_made(adopt, exported):
     adopt("tea,Gossip.,Some tea.")
     card = exported()["README.md"]
