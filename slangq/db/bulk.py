@@ -129,6 +129,13 @@ def update_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[
         cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {changes} WHERE id = %s", list(rows))
 
 
+def delete_unreferenced(model: type[models.Model], ids: Sequence[int]) -> None:
+    """For a batch of rows that nothing points at any more. The ORM would load each to find that out."""
+    table = connection.ops.quote_name(model._meta.db_table)
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {table} WHERE id IN ({', '.join(['%s'] * len(ids))})", ids)
+
+
 def json_text(field: str) -> Cast:
     """Select a JSON field as its text, to parse each distinct value once rather than once a row."""
     return Cast(field, models.TextField())

@@ -2,7 +2,6 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import pytest
 from django.core.management import CommandError
@@ -18,7 +17,6 @@ from annotation.labelling.rounds.progress import progress_of
 from annotation.labelling.rounds.sampling import Sampling
 from annotation.labelling.wordings import reword
 from annotation.models.labelling import Item
-from slangq.db.bulk import batched
 from slangq.errors import InputError
 from slangq.jobs.control import resume
 from slangq.jobs.terminal import follow
@@ -74,7 +72,7 @@ def test_labelling_again_opens_one_round_however_often_it_is_asked(collection, c
 def small_batches(monkeypatch):
     monkeypatch.setattr(filling, "MAX_WITHOUT_JOB", 4)
     monkeypatch.setattr(filling, "REST_SECONDS", 0)
-    monkeypatch.setattr(filling, "batched", partial(batched, size=3))
+    monkeypatch.setattr(filling, "ITEMS_PER_TRANSACTION", 3)
 
 
 def test_a_large_round_takes_effect_only_when_its_job_ends(

@@ -21,6 +21,8 @@ from slangq.jobs.uploads import discard_upload, incoming, located, reference
 from slangq.jobs.work import Work
 
 MAX_WITHOUT_JOB = 2 * BATCH
+# Items come in shuffled order, so each transaction rewrites pages all over their indexes.
+ITEMS_PER_TRANSACTION = 20_000
 # A writer that finds SQLite locked looks again after at most this long, so it gets in between two batches.
 REST_SECONDS = 0.1
 
@@ -80,7 +82,7 @@ def add_batches(work: Work) -> None:
     for planned in work.job.params["rounds"]:
         round, end = rounds[planned["id"]], start + planned["size"]
         done = max(start, work.state or 0)
-        for batch in batched(subjects[done:end]):
+        for batch in batched(subjects[done:end], ITEMS_PER_TRANSACTION):
             done += len(batch)
             with work.checkpoint(done, done / len(subjects)):
                 add_items(round, still_there(round, batch))
@@ -92,7 +94,8 @@ def still_there(round: Round, subjects: list[int]) -> list[int]:
     """A takedown may have come since the draw."""
     if round.questionnaire != "usages":
         return subjects
-    found = set(Usage.objects.filter(pk__in=subjects).values_list("pk", flat=True))
+    ids = Usage.objects.values_list("pk", flat=True)
+    found = {pk for batch in batched(subjects) for pk in ids.filter(pk__in=batch)}
     return [subject for subject in subjects if subject in found]
 
 

@@ -5,11 +5,12 @@ import time
 from django.db import transaction
 
 from annotation.labelling.queue import slots
-from annotation.labelling.rounds.filling import REST_SECONDS
+from annotation.labelling.rounds.filling import ITEMS_PER_TRANSACTION, REST_SECONDS
 from annotation.models.labelling import Assignment, Item, Round
 from slangq.accounts import audit
 from slangq.accounts.archives import refuse_if_archived
 from slangq.accounts.models import Invitation, User
+from slangq.db.bulk import batched, delete_unreferenced, widen_cache
 from slangq.errors import InputError
 from slangq.jobs.control import stop
 from slangq.jobs.models import JobStatus
@@ -17,7 +18,6 @@ from slangq.tables.rows import as_text
 
 STATUSES = [Round.Status.OPEN, Round.Status.PAUSED, Round.Status.CLOSED]
 LONGEST_NAME = 100
-DELETED_PER_BATCH = 2000
 
 
 def require_filled(round: Round) -> None:
@@ -65,13 +65,21 @@ def delete_round(round: Round, *, by: User) -> None:
         doomed = list(round.job.rounds.all())
     for each in doomed:
         shut_if_empty(each)
-        while batch := list(each.items.values_list("pk", flat=True)[:DELETED_PER_BATCH]):
-            Item.objects.filter(pk__in=batch).delete()
-            if len(batch) == DELETED_PER_BATCH:
+        while batch := list(each.items.values_list("pk", flat=True)[:ITEMS_PER_TRANSACTION]):
+            delete_items(batch)
+            if len(batch) == ITEMS_PER_TRANSACTION:
                 time.sleep(REST_SECONDS)
         with transaction.atomic():
             audit.record(by, each.collection, "round.deleted", each)
             each.delete()
+
+
+@transaction.atomic
+def delete_items(ids: list[int]) -> None:
+    widen_cache()
+    for batch in batched(ids):
+        Assignment.objects.filter(item__in=batch).delete()
+        delete_unreferenced(Item, batch)
 
 
 @transaction.atomic
