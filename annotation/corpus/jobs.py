@@ -13,8 +13,6 @@ from typing import Any
 from uuid import uuid4
 
 import msgspec
-from django.db.models import Max
-from django.utils import timezone
 
 from annotation.corpus import reading
 from annotation.corpus.cores import Cores
@@ -24,11 +22,11 @@ from annotation.corpus.readers.base import Batch, Document
 from annotation.corpus.readers.folders import files_in, is_archive, unpack
 from annotation.corpus.reading import GivenFile
 from annotation.corpus.regrouping import regrouped
+from annotation.corpus.seeking import lexicon_to_seek
 from annotation.corpus.storing import BATCH, UsageWriter
-from annotation.corpus.summaries import FileSummary, Sought
+from annotation.corpus.summaries import FileSummary
 from annotation.corpus.tallies import record_file
 from annotation.lexicon.sources import file_key, import_into, source_named
-from annotation.lexicon.spellings import matcher_for
 from annotation.models.lexicon import Example
 from annotation.models.sources import Import
 from annotation.rules.text import digest
@@ -94,14 +92,9 @@ def groups_of_files(job: Job) -> Iterator[list[int]]:
             group, size = [], 0
 
 
-def sought_now(collection: Collection) -> Sought:
-    """Call it before making the matcher, so that a term edited in between is taken to be uncounted."""
-    return Sought(collection.terms.aggregate(newest=Max("pk", default=0))["newest"], timezone.now())
-
-
 def read_files(work: Work) -> None:
-    options, sought = MiningOptions(**work.job.params["options"]), sought_now(work.collection)
-    miner = Miner(matcher_for(work.collection, for_mining=True), options)
+    matcher, sought = lexicon_to_seek(work.collection, for_mining=True)
+    miner = Miner(matcher, MiningOptions(**work.job.params["options"]))
 
     def read(write: reading.Write, scratch: Path) -> list[FileSummary]:
         files, archives = files_of(work.job.params["files"], work.payload, scratch)
@@ -301,8 +294,8 @@ def mine_examples(collection: Collection, *, by: User) -> Job:
 
 
 def read_examples(work: Work) -> None:
-    sought = sought_now(work.collection)
-    miner, summaries = Miner(matcher_for(work.collection), MiningOptions()), []
+    matcher, sought = lexicon_to_seek(work.collection)
+    miner, summaries = Miner(matcher, MiningOptions()), []
     imports = list(
         Import.objects.filter(source__collection=work.collection, examples__isnull=False).distinct()
     )

@@ -34,6 +34,7 @@ class Candidate(msgspec.Struct, array_like=True, gc=False):
     digest: int = 0
     fingerprint: int = 0
     search_key: str = ""
+    position: int | None = None
 
     def __post_init__(self) -> None:
         """Worked out once, by the core that found it, as storing has only one."""

@@ -25,7 +25,8 @@ def regrouped(finds: Iterable[Candidate], expected: int, scratch: Path) -> Itera
         return
     with ExitStack() as stack:
         groups = [stack.enter_context(TemporaryFile(dir=scratch)) for _ in range(count)]
-        for find in finds:
+        for position, find in enumerate(finds):
+            find.position = position
             groups[find.fingerprint % 2**64 * count // 2**64].write(msgspec.json.encode(find) + b"\n")
         for group in groups:
             group.seek(0)

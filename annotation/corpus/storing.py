@@ -108,10 +108,10 @@ class UsageWriter:
         new: dict[int, tuple[Any, ...]] = {}
         for find in finds:
             if find.digest not in self.sentences and find.digest not in new:
-                keys = find.digest, find.fingerprint, find.search_key
+                keys = find.digest, find.fingerprint, find.search_key, find.position
                 new[find.digest] = (self.sources[find.given_by], find.text, *keys, *find.setting())
                 self.sole_givers[find.digest] = find.given_by
-        names = ["source", "text", "digest", "fingerprint", "search_key", *SETTING]
+        names = ["source", "text", "digest", "fingerprint", "search_key", "position", *SETTING]
         ids = insert_for_ids(Sentence, names, list(new.values()), collection=self.collection)
         self.sentences |= {exact: (pk, row[0]) for (exact, row), pk in zip(new.items(), ids, strict=True)}
 

@@ -71,6 +71,7 @@ def occurrences_in(
     found = TermMonthCount.objects.filter(
         Q(term__forms_changed_at=None)
         | Q(term__forms_changed_at__lt=F("month_count__mined_file__sought_at")),
+        term__lte=F("month_count__mined_file__newest_term"),
         month_count__in=months,
     )
     found = found.filter(term=terms[0]) if len(terms) == 1 else found

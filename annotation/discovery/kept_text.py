@@ -13,12 +13,12 @@ from annotation.corpus.cores import Cores
 from annotation.corpus.mining import Miner
 from annotation.corpus.options import MiningOptions, SentenceOptions
 from annotation.corpus.reading import Write, mine_block
+from annotation.corpus.seeking import lexicon_to_seek
 from annotation.corpus.summaries import FileSummary, Sought, Tally
 from annotation.discovery.documents import batch_of, packed, unpacked
 from annotation.discovery.options import DiscoveryOptions
 from annotation.discovery.survey import PartPlace
 from annotation.lexicon.sources import import_into, source_named
-from annotation.lexicon.spellings import matcher_for
 from annotation.models.discovery import UNDECIDED, CandidateSentence, KeptFile, KeptPart
 from annotation.models.sources import Import
 from annotation.rules.quoting import holds_any
@@ -127,10 +127,8 @@ def read_kept_files(work: Work) -> None:
     if len(files) < len(work.payload):
         raise InputError("The kept text has changed meanwhile. Mine it again.")
     options = MiningOptions(**work.job.params["options"] | {"subreddits": files[0].subreddits})
-    sought, numbers = (
-        mining.sought_now(work.collection),
-        {file.pk: number for number, file in enumerate(files)},
-    )
+    matcher, sought = lexicon_to_seek(work.collection, for_mining=True)
+    numbers = {file.pk: number for number, file in enumerate(files)}
     parts = list(KeptPart.objects.filter(file__in=files).values_list("pk", "file", "is_whole"))
     summaries = [summary_of(file, sought) for file in files]
 
@@ -139,7 +137,7 @@ def read_kept_files(work: Work) -> None:
             partial(mine_block, partial(batch_of, content_of(pk), is_whole), numbers[file])
             for pk, file, is_whole in parts
         )
-        with Cores(Miner(matcher_for(work.collection, for_mining=True), options)) as cores:
+        with Cores(Miner(matcher, options)) as cores:
             for done, mined in enumerate(cores.results(tasks)):
                 summaries[numbers[parts[done][1]]].add(mined.counts)
                 write(mined.finds, done / len(parts))

@@ -41,6 +41,9 @@ class Sentence(Setting):
     digest = models.BigIntegerField(help_text="rules.text.digest of the text.")
     fingerprint = models.BigIntegerField(help_text="rules.text.fingerprint of the text.")
     search_key = models.TextField(blank=True, help_text="rules.quoting.search_key of the text.")
+    position = models.PositiveBigIntegerField(
+        null=True, help_text="Its place in the files’ order, where the ids do not follow that."
+    )
 
     class Meta:
         # An index of hashes is slow to write, so this one also finds copies, in any collection.

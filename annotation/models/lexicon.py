@@ -35,7 +35,11 @@ class Term(models.Model):
     variants = models.JSONField(default=list)
     ruled_out = models.JSONField(default=list, help_text="The keys of forms that a curator says are not its.")
     forms_changed_at = models.DateTimeField(
-        null=True, help_text="Its key, variants or ruled-out forms. What was counted earlier is out of date."
+        null=True,
+        help_text="Its key, variants, ruled-out forms or `covered_by`. Earlier counts are out of date.",
+    )
+    covered_by = models.BigIntegerField(
+        null=True, help_text="A digest of the other terms’ spellings that held it when it was last sought."
     )
     own_facts = models.JSONField(
         default=list, help_text="What it had from no import when one came. Undoing imports leaves these."

@@ -7,9 +7,10 @@ import pytest
 from django.core.management import CommandError
 from django.urls import reverse
 
-from annotation.corpus import reading
+from annotation.corpus import reading, regrouping
 from annotation.corpus.readers.records import kept_value
 from annotation.corpus.trends import rates
+from annotation.labelling.meanings.comparison import one_a_document
 from annotation.labelling.meanings.shares import TrendOptions, trend
 from annotation.lexicon.editing import edit_term
 from annotation.models.corpus import MonthCount
@@ -197,3 +198,43 @@ def test_a_variant_added_while_a_file_is_read_outdates_it(mine, lexicon, curator
     monkeypatch.setattr(reading, "read_files", overtaken)
     mine("RC.jsonl", TEA_POSTS)
     assert counted(lexicon["tea"]) == []
+
+
+def test_a_rate_never_mixes_counts_from_before_and_after_a_longer_term(mine, lexicon, collection, curator):
+    tea = lexicon["tea"]
+    march, july = (
+        [{"created_utc": time, "body": "Spill the tea, slay, more tea", "subreddit": "a"}]
+        for time in (1711929540, 1721929540)
+    )
+    mine("march.jsonl", march)
+    longer = factories.term(collection, "spill the tea")
+    assert counted(tea) == [("2024-03", 2, 6)]
+    mine("july.jsonl", july)
+    assert counted(tea) == [("2024-07", 1, 6)]
+    assert trend(collection, TrendOptions(term="tea"), by=curator).outdated_files == 1
+    assert counted(lexicon["slay"]) == [("2024-03", 1, 6), ("2024-07", 1, 6)]
+    mine("march.jsonl", march)
+    assert counted(tea) == [("2024-03", 1, 6), ("2024-07", 1, 6)]
+    longer.delete()
+    mine("march.jsonl", march)
+    assert counted(tea) == [("2024-03", 2, 6)]
+
+
+@pytest.mark.parametrize("finds_per_group", [10**6, 5])
+def test_a_document_is_one_observation_however_it_was_stored(mine, collection, monkeypatch, finds_per_group):
+    monkeypatch.setattr(regrouping, "FINDS_PER_GROUP", finds_per_group)
+    posts = [
+        {"body": " ".join(f"Post {post} has tea in line {line}." for line in range(4)), "subreddit": "a"}
+        for post in range(30)
+    ]
+    mine("RC.jsonl", [post | {"created_utc": 1711929540} for post in posts])
+    kept = collection.usages.filter(pk__in=one_a_document(collection.usages.all()))
+    assert {each.sentence.text for each in kept} == {f"Post {post} has tea in line 0." for post in range(30)}
+
+
+def test_a_copy_corrected_after_its_first_megabyte_adds_sentences_and_counts_once(mine, lexicon, collection):
+    filler = {"created_utc": 1711929540, "body": "Nothing", "subreddit": "a", "flair": "x" * 2**20}
+    for word in ("old", "new"):
+        mine("RC.jsonl", [filler, TEA_POSTS[0] | {"body": f"Here is some {word} tea"}])
+    assert collection.sentences.count() == 2
+    assert counted(lexicon["tea"]) == [("2024-03", 1, 6)]

@@ -16,7 +16,8 @@ from slangq.tables.files import BLOCK, LONGEST_LINE, UserFile
 from slangq.tables.reading import RECORDS_SAMPLED
 from slangq.tables.records import Document, json_lines
 
-PARQUET, ARROW_FILE, ARROW_STREAM = COLUMNAR_STARTS = (b"PAR1\x15", b"ARROW1\0", b"\xff\xff\xff\xff")
+PARQUET, ARROW_STREAM = b"PAR1\x15", b"\xff\xff\xff\xff"
+COLUMNAR_STARTS = (PARQUET, ARROW_STREAM, b"ARROW1\0")
 # X's archive holds each list as a script: window.YTD.tweets.part0 = [...]
 X_SCRIPT = re.compile(r"\s*window\.YTD\.(\w+)\.part\d+\s*=")
 MAX_HELD = 20_000

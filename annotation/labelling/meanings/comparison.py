@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from django.db.models import Q, QuerySet
-from django.db.models.functions import Length
+from django.db.models import BigIntegerField, Q, QuerySet
+from django.db.models.functions import Coalesce, Length
 from pydantic import Field, model_validator
 
 from annotation.corpus import trends
@@ -23,7 +23,7 @@ FALSE_DISCOVERY_RATE = 0.01
 # A rate that is surely different but by less than the first is not reported. The second makes it new.
 RISING_TIMES, NEW_TIMES = 1.5, 20
 SENTENCES_SHOWN = 3
-# Mining stores a document's sentences one after another.
+# Mining numbers a document's sentences one after another.
 NEARBY_SENTENCES = 10
 
 
@@ -100,12 +100,13 @@ def sides_of(collection: Collection, options: ChangeOptions) -> tuple[Side, Side
 
 def one_a_document(usages: QuerySet[Usage]) -> set[int]:
     """Sentences of one document are alike. A test that took them as independent would find too much."""
-    rows = usages.order_by("term_id", "sentence_id").values_list(
+    position = Coalesce("sentence__position", "sentence", output_field=BigIntegerField())
+    rows = usages.order_by("term_id", "given_by_id", position).values_list(
         "pk",
-        "sentence",
+        position,
         Length("sentence__before"),
         "term",
-        "source",
+        "given_by",
         "sentence__month",
         "sentence__community",
     )

@@ -151,8 +151,8 @@ class Command(SlangqCommand):
         report = trend(found, options, by=self.user)
         if report.outdated_files and not senses:
             self.say(
-                f"Files left out, as the term was added or its forms changed after they were mined: "
-                f"{report.outdated_files:,}. Mine them again."
+                "Files left out, as they were mined before the term was added, or before its forms or the "
+                f"longer terms that hold it changed: {report.outdated_files:,}. Mine them again."
             )
         if not (report.shares if senses else report.rates):
             raise InputError(
