@@ -144,6 +144,12 @@ def test_much_shorter_rows_wait_for_the_next_batch():
     assert [[lengths[row] for row, _ in batch] for batch in batches] == [[20, 20, 19, 19], [12, 6, 5, 5]]
 
 
+def test_a_tree_never_pads_short_rows_to_a_long_one():
+    lengths = [100, 60, 3, 3, 2]
+    batches = network.Batches(500).run(lengths, lambda rows: rows, unwatched, order=range(5))
+    assert [[lengths[row] for row, _ in batch] for batch in batches] == [[100, 60], [3, 3, 2]]
+
+
 def test_a_batch_writes_what_generate_writes_for_each_prompt_alone(folder):
     prompts = [
         prompt("tea " * n + word, max_tokens=8 + n * 7 % 17)

@@ -3,7 +3,7 @@
 import gc
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, takewhile
 from typing import Any
 
 import torch
@@ -41,7 +41,7 @@ class Batches:
         while start < len(queue):
             coming = queue[start : start + self.most_rows]
             own = [lengths[index] for index in coming]
-            sizes = list(accumulate(own)) if order else self.padded_sizes(own)
+            sizes = unpadded_sizes(own) if order else self.padded_sizes(own)
             batch = list(coming[: max(bisect_right(sizes, self.tokens), 1)])
             if (results := attempt(compute, batch)) is None:
                 if len(batch) == 1:
@@ -70,6 +70,11 @@ class Batches:
     ) -> list[Result]:
         results = dict(chain.from_iterable(self.run(lengths, compute, progress, order)))
         return [results[index] for index in range(len(lengths))]
+
+
+def unpadded_sizes(lengths: Sequence[int]) -> list[int]:
+    """Of a batch as each row joins it. Attention still pads, so rows under half the first's length wait."""
+    return list(accumulate(takewhile(lambda length: 2 * length >= lengths[0], lengths)))
 
 
 def attempt[Result](compute: Compute[Result], batch: list[int]) -> Sequence[Result] | None:
