@@ -67,10 +67,16 @@ class Dispatch:
                     if interruption:
                         raise
                     interruption, self.is_halted = error, True
+                    self.drop_settled()
         finally:
             give_back(self.profile, sum(self.requests[index].seconds for index in self.waiting))
         if interruption:
             raise interruption
+
+    def drop_settled(self) -> None:
+        """Ctrl-C may come just after a commit, and no call must be settled twice."""
+        still_open = self.ledger.still_open([call for _, call in self.in_flight.values()])
+        self.in_flight = {future: sent for future, sent in self.in_flight.items() if sent[1] in still_open}
 
     def take_in(self, should_halt: Callable[[Reply | Trouble, int], bool]) -> Answers:
         pause = POLL_SECONDS

@@ -104,6 +104,9 @@ class Ledger:
         self.charge(sum(call.cost or 0 for call in fitting))
         return Call.objects.bulk_create(fitting)
 
+    def still_open(self, calls: Collection[Call]) -> set[Call]:
+        return set(Call.objects.filter(pk__in=[call.pk for call in calls], open_until__isnull=False))
+
     def keep_open(self, calls: Collection[Call]) -> None:
         Call.objects.filter(pk__in=[call.pk for call in calls]).update(open_until=lease_end())
 

@@ -1,8 +1,11 @@
 """What a run costs, and what its figures say about themselves."""
 
 import subprocess
+from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
+from django.db import transaction
 from django.urls import reverse
 
 from evaluation.models.runs import Run
@@ -15,8 +18,10 @@ from evaluation.runs.forecasts import forecast
 from evaluation.runs.spending import bill_of
 from evaluation.workflows.deleting import delete_study
 from slangq.errors import InputError
-from slangq.inference import profiles
+from slangq.inference import dispatch, profiles
+from slangq.inference.models import Call
 from slangq.jobs import control
+from slangq.jobs.work import Pause
 from tests.endpoint import MockEndpoint, Response, completion, failure
 from tests.evaluation.glossary import knowing, last, without_scoring_models
 from tests.servers import program
@@ -222,3 +227,19 @@ def test_text_that_a_scorer_cannot_read_whole_is_marked(run, tmp_path):
         done = run("score", models=[], releases=[], file=file, settings=settings)
         assert done.cautions[0].startswith("1 of these 2 samples have text that is longer than")
         assert done.samples.get(record__contains="text cut short").text.endswith("today")
+
+
+def test_an_interrupt_just_after_a_commit_settles_no_call_twice(start, finish, priced, monkeypatch):
+    interrupts = [Pause("Interrupted.")]
+
+    @contextmanager
+    def atomic():
+        with transaction.atomic():
+            yield
+        if interrupts and Call.objects.filter(is_estimate=False).exists():
+            raise interrupts.pop()
+
+    monkeypatch.setattr(dispatch, "transaction", SimpleNamespace(atomic=atomic))
+    study = finish(start("definition"))
+    assert study.state == "paused"
+    assert study.spent == pytest.approx(bill_of(study.runs.all()).cost)
