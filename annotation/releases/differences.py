@@ -6,9 +6,10 @@ are paired by what they are, and neither counts as a change.
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
-from annotation.models.releases import Release, ReleasedSense
+from annotation.models.releases import Release, ReleasedSense, ReleaseItem
 from annotation.visibility import release_items_for
 from slangq.accounts.models import User
 from slangq.db.bulk import json_text
@@ -74,8 +75,15 @@ def differences_in(
 
 
 def paired_senses(older: Release, newer: Release) -> Sequence[tuple[Any, Any]]:
+    @cache
+    def sentences_by_sense(release: int) -> dict[int, set[int]]:
+        found = defaultdict(set)
+        for sense, sentence in ReleaseItem.objects.filter(release=release).values_list("sense", "sentence"):
+            found[sense].add(sentence)
+        return found
+
     def same_items(sense: ReleasedSense) -> Hashable:
-        sentences = frozenset(sense.items.values_list("sentence", flat=True))
+        sentences = frozenset(sentences_by_sense(sense.release_id).get(sense.pk, ()))
         return (sense.term, sentences) if sentences else None
 
     return paired(

@@ -8,6 +8,7 @@ Reordering them would not move where the run ends, which is what makes its mean 
 from dataclasses import dataclass
 from itertools import takewhile
 
+import numpy as np
 from django.db.models import Q, QuerySet
 
 from annotation.labelling.consensus.evidence import labelled
@@ -17,6 +18,7 @@ from annotation.models.labelling import Drawn, Item, Purpose, Round
 from annotation.models.lexicon import Term
 from annotation.rules.text import digest
 from slangq.accounts.models import Collection
+from slangq.db.bulk import batched
 
 POOLS_OVER_ALL = ("new", "all", "random", "likely", "informative")
 
@@ -27,8 +29,10 @@ def population(collection: Collection) -> QuerySet[Usage]:
 
 
 def in_order_of_lots(usages: QuerySet[Usage]) -> list[int]:
-    rows = usages.values_list("term__key", "sentence__digest", "pk")
-    return [pk for _, pk in sorted((digest(f"lot {term} {text}"), pk) for term, text, pk in rows)]
+    rows = usages.order_by().values_list("term__key", "sentence__digest", "pk").iterator()
+    drawn = ((digest(f"lot {term} {text}"), pk) for term, text, pk in rows)
+    lots, ids = np.fromiter(drawn, (np.int64, 2)).T
+    return ids[np.lexsort((ids, lots))].tolist()
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class RandomSample:
 def random_sample(collection: Collection, term: Term | None = None) -> RandomSample:
     """Of the population, or of one term's part of it."""
     usages = population(collection).filter(Q(term=term) if term else Q())
-    order, (decided, split) = in_order_of_lots(usages), labels_so_far(collection)
+    order, (decided, split) = in_order_of_lots(usages), labels_so_far(collection, usages if term else None)
     is_slang = {pk: sense is not None for pk, sense in decided.items()} | dict.fromkeys(split, True)
     items = Item.objects.filter(
         round__collection=collection, round__questionnaire="usages", purpose=Purpose.WORK
@@ -52,12 +56,19 @@ def random_sample(collection: Collection, term: Term | None = None) -> RandomSam
     flagged = usages_of(items.filter(is_flagged=True))
     is_owed = Q(open_slots__gt=0) | Q(assignments__leased_until__isnull=False)
     in_progress = items.filter(is_owed, is_retired=False).exclude(round__status=Round.Status.CLOSED)
-    finished = set(labelled(usages).values_list("pk", flat=True)) - usages_of(in_progress)
-    run = list(takewhile(lambda pk: pk in is_slang or pk in flagged or pk in finished, order))
+    run: list[int] = []
+    for batch in batched(order):  # the run nearly always ends in the first
+        finished = set(labelled(Usage.objects.filter(pk__in=batch)).values_list("pk", flat=True))
+        finished -= usages_of(in_progress.filter(usage__in=finished))
+        finished |= {pk for pk in batch if pk in is_slang or pk in flagged}
+        run += takewhile(finished.__contains__, batch)
+        if len(finished) < len(batch):
+            break
     next_usage = order[len(run)] if len(run) < len(order) else None
     # Without a draw that could have taken any usage, the run is there only because something chose it.
     at_random = items.filter(drawn=Drawn.RANDOM, round__in=rounds_over_all(collection, term))
-    sample = run if next_usage is None or usages_of(at_random).intersection(run) else []
+    is_drawn = any(at_random.filter(usage__in=batch).exists() for batch in batched(run))
+    sample = run if next_usage is None or is_drawn else []
     answers = {pk: is_slang[pk] for pk in sample if pk in is_slang}
     return RandomSample(order, answers, len(sample) - len(answers), decided, split, next_usage)
 
