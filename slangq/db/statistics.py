@@ -9,6 +9,9 @@ from django.db import DEFAULT_DB_ALIAS, connections, models
 # Statistics of a smaller table would mislead the planner once it has grown.
 WORTH_ANALYSING = 1000
 GROWN = 4  # times; plans turn on orders of magnitude
+# With a lower limit, SQLite takes no collection for larger than the sample. With none, it also notes which
+# ids are common, and takes a collection that is added later for empty.
+EVERY_ROW = 2**31 - 1
 
 
 def analyse(model: type[models.Model], using: str = DEFAULT_DB_ALIAS) -> None:
@@ -20,7 +23,7 @@ def analyse(model: type[models.Model], using: str = DEFAULT_DB_ALIAS) -> None:
             keys = [quote(field.column) for field in fields if field.primary_key or field.is_relation]
             cursor.execute(f"ANALYZE (SKIP_LOCKED) {quote(model._meta.db_table)} ({', '.join(keys)})")
         else:
-            # Whole: a sample would say that no collection or round has more rows than the sample.
+            cursor.execute(f"PRAGMA analysis_limit = {EVERY_ROW}")
             cursor.execute(f"ANALYZE {quote(model._meta.db_table)}")
 
 
