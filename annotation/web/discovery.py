@@ -221,7 +221,7 @@ def write(request: HttpRequest, collection: Collection, blurs: bool) -> HttpResp
         messages.success(request, "No accepted term is without a definition.")
         return redirect("discovery:index", collection.slug)
     accepted = visibility.candidates_for(user).filter(entry__in=terms)
-    sentences = defaultdict(list)
+    sentences: dict[str | None, list[listing.ShownSentence]] = defaultdict(list)
     for candidate in listing.shown(collection, list(accepted), to=user):
         sentences[candidate.entry] += candidate.sentences
     context = {

@@ -10,7 +10,7 @@ from django.urls import reverse
 from annotation.corpus import reading, regrouping
 from annotation.corpus.readers.records import kept_value
 from annotation.corpus.trends import rates
-from annotation.labelling.meanings.comparison import one_a_document
+from annotation.labelling.meanings.comparison import ChangeOptions, compare, one_a_document
 from annotation.labelling.meanings.shares import TrendOptions, trend
 from annotation.lexicon.editing import edit_term
 from annotation.models.corpus import MonthCount
@@ -185,7 +185,9 @@ def test_a_rate_never_lacks_a_variant(mine, slangq, lexicon, collection, curator
         "1 mined file is left out" in pages(curator).get(reverse("corpus:trend", args=["queer", tea.pk])).text
     )
     assert trend(collection, TrendOptions(term="tea"), by=curator).outdated_files == 1
+    assert compare(collection, ChangeOptions(split="2024-06"), by=curator).outdated == 1
     mine("RC.jsonl", TEA_POSTS)
+    assert compare(collection, ChangeOptions(split="2024-06"), by=curator).outdated == 0
     assert counted(tea) == [("2024-03", 2, 5), ("2024-07", 1, 4)]
     assert trend(collection, TrendOptions(term="tea"), by=curator).outdated_files == 0
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from django.db.models import BigIntegerField, Q, QuerySet
+from django.db.models import BigIntegerField, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Length
 from pydantic import Field, model_validator
 
@@ -75,6 +75,7 @@ class Changes:
     left_out: int  # usages on neither side, such as those with no date
     unread: int  # usages that the sense model has not read
     has_rates: bool
+    outdated: int  # terms whose rates leave out files that did not seek them as they are now
 
 
 def sides_of(collection: Collection, options: ChangeOptions) -> tuple[Side, Side]:
@@ -123,7 +124,8 @@ def compare(collection: Collection, options: ChangeOptions, *, by: User) -> Chan
     sides, everything = sides_of(collection, options), population(collection)
     usages = [everything.filter(side.usages) for side in sides]
     names = dict(collection.terms.values_list("pk", "headword"))
-    counts = [trends.totals(trends.months_of(collection).filter(side.months), names) for side in sides]
+    months = [trends.months_of(collection).filter(side.months) for side in sides]
+    counts = [trends.totals(own, names) for own in months]
     for name, own, counted in zip(side_names(options), usages, counts, strict=True):
         if not own.exists() and not any(each.words for each in counted.values()):
             raise InputError(f"The corpus has no text {name}, so there is nothing to compare.")
@@ -163,7 +165,9 @@ def compare(collection: Collection, options: ChangeOptions, *, by: User) -> Chan
     placed = sum(own.count() for own in usages)
     read = sum(each.usages_before + each.usages_after for each in changes)
     has_rates = any(each.rate_p is not None for each in changes)
-    return Changes(sorted(changes, key=rank), everything.count() - placed, placed - read, has_rates)
+    words = sum(own.aggregate(total=Sum("words", default=0))["total"] for own in months)
+    outdated = sum(sum(side[pk].words for side in counts) < words for pk in names)
+    return Changes(sorted(changes, key=rank), everything.count() - placed, placed - read, has_rates, outdated)
 
 
 def side_names(options: ChangeOptions) -> list[str]:

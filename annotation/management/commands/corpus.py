@@ -173,6 +173,11 @@ class Command(SlangqCommand):
             f"{len(findings):,} of {len(changes.terms):,} terms differ. "
             f"Usages on neither side: {changes.left_out:,}."
         )
+        if changes.outdated:
+            self.say(
+                f"Terms whose rates leave out files mined before they changed: {changes.outdated:,}. "
+                "Mine the files again."
+            )
         if not changes.has_rates:
             self.say("Only meanings are compared, as words were not counted for both sides.")
         if as_json:
