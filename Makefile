@@ -18,7 +18,7 @@ run: $(VENV)/has-slangq ## Serve your own site
 	@$(BIN)/slangq serve $(ARGS)
 
 test: $(VENV)/has-tools ## Run the quick tests
-	$(PYTEST) -m "not slow" $(ARGS)
+	$(PYTEST) -m "not slow" --no-migrations $(ARGS)
 
 test-slow: $(VENV)/has-tools ## Run the others: real models, browsers, installs, kills and servers
 	$(PYTEST) -m slow $(ARGS)

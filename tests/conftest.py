@@ -23,7 +23,7 @@ from tests.processes import Site
 from tests.servers import Postgres, Redis, program
 
 SLOW_MARKERS = ("models", "install", "browser")
-SLOW_FIXTURES = {"site", "served", "small_disk", "postgres", "redis"}
+SLOW_FIXTURES = {"site", "served", "small_disk", "postgres", "redis", "outside_data"}
 SLOW_FOLDERS = {"backup", "leaks", "properties"}
 
 

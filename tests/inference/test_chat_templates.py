@@ -12,7 +12,7 @@ from slangq.inference.local import loading
 from slangq.inference.local.causal import CausalModel
 from slangq.inference.local.chat import LocalChat
 from slangq.inference.local.source import ModelSource
-from tests.inference.test_causal import prompt, replies
+from tests.inference.test_causal import prompt
 from tests.tiny_models import TEMPLATE, byte_tokenizer, causal_model
 
 pytestmark = pytest.mark.models
@@ -50,7 +50,7 @@ def shown(chat, **options):
 def test_a_template_gets_a_fixed_date_which_is_recorded(tmp_path):
     chat = chat_with("{{ strftime_now('%d %b %Y') }}" + TEMPLATE, tmp_path)
     assert shown(chat).startswith("26 Jul 2024")
-    assert replies(chat, [prompt("tea")])[0].sent["template_date"] == "2024-07-26"
+    assert chat.reply([prompt("tea")])[0].sent["template_date"] == "2024-07-26"
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ def test_a_model_that_also_sees_pictures_writes_what_generate_writes(family, tmp
     chat = LocalChat(ModelSource(str(tmp_path)), unwatched)
     assert "user: tea</s>" in shown(chat)
     prompts = [prompt("tea " * n, max_tokens=3 + n) for n in range(4)]
-    for asked, reply in zip(prompts, replies(chat, prompts), strict=True):
+    for asked, reply in zip(prompts, chat.reply(prompts), strict=True):
         ids = torch.tensor([chat.encode(asked.messages)])
         new = model.generate(ids, max_new_tokens=asked.max_tokens, do_sample=False)[0, ids.shape[1] :]
         assert reply.raw == chat.network.tokenizer.decode(new).removesuffix("</s>").replace("\0", "\ufffd")
@@ -99,7 +99,7 @@ def test_a_model_that_is_shared_out_answers_as_it_does_whole(tmp_path, monkeypat
 
     def answers():
         loading.unload()
-        written = [reply.raw for reply in replies(LocalChat(source, unwatched), prompts)]
+        written = [reply.raw for reply in LocalChat(source, unwatched).reply(prompts)]
         return written, CausalModel(source, unwatched).score(["Spill the tea"])[0].log_probabilities
 
     written, scores = answers()
