@@ -35,6 +35,10 @@ def pytest_collection_finish():
     gc.freeze()  # or every full collection would look through all of torch
 
 
+def pytest_unconfigure():
+    gc.unfreeze()
+
+
 def pytest_itemcollected(item):
     if item.get_closest_marker("django_db") or {"db", "transactional_db", "site"} & set(item.fixturenames):
         item.add_marker("database")
