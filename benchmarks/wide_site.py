@@ -30,6 +30,7 @@ from benchmarks.study import Study
 from evaluation.models.runs import Run
 from slangq.accounts.credentials import issue_token
 from slangq.cli import collect_garbage_less_often
+from slangq.jobs.models import Job
 from tests.endpoint import MockEndpoint
 from tests.leaks.walker import addresses, planted
 from tests.processes import Site, eventually
@@ -222,5 +223,6 @@ if __name__ == "__main__":
     study = Study(float(sys.argv[1]), slug=world.collection.slug)
     largest = grow(study, commands)
     routes = time_routes(world, largest)
+    Job.objects.filter(kind__startswith="tests.").delete()  # a kind that the commands do not know
     run_other_commands(study, commands, largest)
     Path(sys.argv[2]).write_text(json.dumps(routes | {"commands": commands, "serving": time_serving()}))
