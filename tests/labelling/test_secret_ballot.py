@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import re
 from collections import Counter, defaultdict
 
 import pytest
@@ -86,7 +87,8 @@ def test_nothing_that_a_curator_is_shown_places_anyone(collection, curator, slan
                 page.get("/c/queer/labelling/agreement/", within).text,
             ]
     assert "Unnamed expert 1" in shown[3]
-    assert not any(name in text for text in shown for name in TRUTH)
+    # As whole words, since three letters turn up by chance inside a page's CSRF token.
+    assert not TRUTH.keys() & re.findall("[A-Za-z0-9]+", " ".join(shown))
     assert own.get(f"{API}/agreement/", {"by": "pair"}).json()["harm"]["unnamed_labels"] == len(stored)
     people = own.get(f"{API}/rounds/{round.pk}/progress/").json()["people"]
     assert {(each["labels"], each["skipped"]) for each in people} == {(None, None)}
